@@ -1,0 +1,22 @@
+// Puts properties on objects with the attributes that Node gives them.
+
+/** Writable and configurable, but left out of `Object.keys` and `inspect`. */
+export function defineHidden(target: object, properties: object): void {
+  for (const key of Reflect.ownKeys(properties)) {
+    const value: unknown = Reflect.get(properties, key);
+    Object.defineProperty(target, key, { value, writable: true, enumerable: false, configurable: true });
+  }
+}
+
+/** Classes such as `URL` are hidden globals. Functions such as `setTimeout` are plainly assigned instead. */
+export function defineGlobals(properties: object): void {
+  defineHidden(globalThis, properties);
+}
+
+/** Gives a class the shape that Web IDL asks for: enumerable members and a `Symbol.toStringTag`. */
+export function shapeAsWebInterface(type: { name: string; prototype: object }): void {
+  for (const key of Object.getOwnPropertyNames(type.prototype)) {
+    if (key !== "constructor") Object.defineProperty(type.prototype, key, { enumerable: true });
+  }
+  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+}
