@@ -1,0 +1,3 @@
+import { posix } from "path";
+
+export default posix;

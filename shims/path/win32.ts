@@ -1,0 +1,3 @@
+import { win32 } from "path";
+
+export default win32;
