@@ -1,1 +1,76 @@
-//! The node guest.
+//! The `node` guest: QuickJS, the bindings and the shims, behind the `lifecycle` exports.
+//!
+//! The shims own the event loop. This file only carries `start` and `resume` to them.
+
+mod bindings;
+mod convert;
+mod shims;
+mod typescript;
+
+use std::cell::OnceCell;
+
+use rquickjs::{CatchResultExt, Context, Ctx, Function, Object, Persistent, Value};
+use sys::Event;
+use sys::lifecycle::{Guest, Launch, Source, Step};
+
+/// Node's status for a failure of its own JavaScript.
+const INTERNAL_FAILURE: u8 = 7;
+
+struct Process {
+    context: Context,
+    /// The exports of `internal/bootstrap`.
+    bootstrap: Persistent<Object<'static>>,
+}
+
+thread_local! {
+    static PROCESS: OnceCell<Process> = const { OnceCell::new() };
+}
+
+struct Node;
+
+impl Guest for Node {
+    fn prepare(sources: Vec<Source>) -> Result<Vec<String>, String> {
+        let context = engine::new_context().map_err(|error| error.to_string())?;
+        let bootstrap = shims::load(&context, sources)?;
+        context.with(|ctx| engine::seal(&ctx));
+        PROCESS.with(|process| process.set(Process { context, bootstrap })).map_err(|_| "already prepared")?;
+        sys::report_panics();
+        Ok(vec!["node".into()])
+    }
+
+    fn start(launch: Launch) -> Step {
+        enter(|ctx, bootstrap| {
+            engine::restore(ctx, launch.native_stack);
+            let env: Vec<String> = launch.env.into_iter().flat_map(<[String; 2]>::from).collect();
+            bootstrap.get::<_, Function>("start")?.call((launch.args, env))
+        })
+    }
+
+    fn resume(events: Vec<Event>) -> Step {
+        let flat: Vec<u32> = events.iter().flat_map(|event| [event.fd, event.readiness.bits().into()]).collect();
+        enter(|_, bootstrap| bootstrap.get::<_, Function>("resume")?.call((flat,)))
+    }
+}
+
+fn enter(call: impl for<'js> FnOnce(&Ctx<'js>, Object<'js>) -> rquickjs::Result<Value<'js>>) -> Step {
+    PROCESS.with(|process| {
+        let process = process.get().expect("the build prepares the guest");
+        process.context.with(|ctx| {
+            let step = process.bootstrap.clone().restore(&ctx).and_then(|bootstrap| to_step(call(&ctx, bootstrap)?));
+            step.catch(&ctx).unwrap_or_else(|error| {
+                let _ = sys::blocking::write_all(sys::STDERR, format!("node: internal error: {error}\n").as_bytes());
+                Step::Exited(INTERNAL_FAILURE)
+            })
+        })
+    })
+}
+
+/// Reads a `Step` of `internal/bootstrap`: a deadline in milliseconds, or `{ status }`.
+fn to_step(step: Value<'_>) -> rquickjs::Result<Step> {
+    Ok(match step.as_number() {
+        Some(deadline) => Step::Waiting(convert::deadline(deadline)),
+        None => Step::Exited(step.get::<Object>()?.get("status")?),
+    })
+}
+
+sys::export!(Node with_types_in sys::bindings);

@@ -1,0 +1,23 @@
+//! The native modules that shims import as `binding:NAME`. Each has its types in `shims/bindings`.
+
+use rquickjs::{Object, Result};
+
+macro_rules! bindings {
+    ($($name:ident,)*) => {
+        $(mod $name;)*
+
+        pub fn find(name: &str) -> Option<fn(&Object<'_>) -> Result<()>> {
+            match name {
+                $(stringify!($name) => Some($name::register),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+bindings! {
+    jobs,
+    kernel,
+    pipes,
+    terminal,
+}

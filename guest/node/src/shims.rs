@@ -1,0 +1,78 @@
+//! Evaluates the shims, once, before the snapshot.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use rquickjs::loader::{ImportAttributes, Loader, Resolver};
+use rquickjs::{CatchResultExt, Context, Ctx, Error, Function, Module, Object, Persistent, Result};
+use sys::lifecycle::Source;
+
+use crate::{bindings, typescript};
+
+const BOOTSTRAP: &str = "internal/bootstrap";
+
+/// Evaluates every shim, and returns the exports of `internal/bootstrap`.
+pub fn load(context: &Context, sources: Vec<Source>) -> std::result::Result<Persistent<Object<'static>>, String> {
+    let mut modules = BTreeMap::new();
+    for Source { name, text } in sources {
+        if let Some(module) = name.strip_suffix(".ts").filter(|module| !module.ends_with(".d")) {
+            modules.insert(module.to_owned(), typescript::strip(&name, text)?);
+        }
+    }
+    let names: Vec<String> = modules.keys().cloned().collect();
+    context.runtime().set_loader(Shims(BTreeMap::new()), Shims(modules));
+    context.with(|ctx| {
+        let bootstrap = evaluate(&ctx, &names).catch(&ctx).map_err(|error| error.to_string())?;
+        Ok(Persistent::save(&ctx, bootstrap))
+    })
+}
+
+fn evaluate<'js>(ctx: &Ctx<'js>, names: &[String]) -> Result<Object<'js>> {
+    let import = |name: &str| Module::import(ctx, name)?.finish::<Object>();
+    // The rest depend on it, so a fixed start keeps their order from hinging on a file's name.
+    import("internal/errors")?;
+    let builtins = Object::new(ctx.clone())?;
+    for name in names {
+        let exports = import(name)?;
+        if !name.starts_with("internal/") {
+            builtins.set(name, exports.get::<_, rquickjs::Value>("default")?)?;
+        }
+    }
+    let bootstrap = import(BOOTSTRAP)?;
+    bootstrap.get::<_, Function>("prepare")?.call::<_, ()>((builtins,))?;
+    Ok(bootstrap)
+}
+
+/// The JavaScript of the shims that are still to be compiled, by name.
+struct Shims(BTreeMap<String, String>);
+
+impl Resolver for Shims {
+    fn resolve<'js>(&mut self, _: &Ctx<'js>, _: &str, name: &str, _: Option<ImportAttributes<'js>>) -> Result<String> {
+        Ok(if name.starts_with("binding:") { name.to_owned() } else { format!("node:{name}") })
+    }
+}
+
+impl Loader for Shims {
+    fn load<'js>(&mut self, ctx: &Ctx<'js>, name: &str, _: Option<ImportAttributes<'js>>) -> Result<Module<'js>> {
+        if let Some(binding) = name.strip_prefix("binding:") {
+            return declare_binding(ctx, name, binding);
+        }
+        let source = name.strip_prefix("node:").and_then(|shim| self.0.remove(shim));
+        Module::declare(ctx.clone(), name, source.ok_or_else(|| Error::new_loading_message(name, "no such shim"))?)
+    }
+}
+
+/// Makes a module whose exports are the properties that the binding registers.
+fn declare_binding<'js>(ctx: &Ctx<'js>, name: &str, binding: &str) -> Result<Module<'js>> {
+    let register = bindings::find(binding).ok_or_else(|| Error::new_loading_message(name, "no such binding"))?;
+    let members = Object::new(ctx.clone())?;
+    register(&members)?;
+    let mut source = String::new();
+    for key in members.keys::<String>() {
+        let key = key?;
+        let _ = write!(source, "const _{key} = import.meta.members.{key}; export {{ _{key} as {key} }};");
+    }
+    let module = Module::declare(ctx.clone(), name, source)?;
+    module.meta()?.set("members", members)?;
+    Ok(module)
+}

@@ -1,0 +1,110 @@
+//! Makes a component of a guest, runs its `prepare`, saves the heap, and precompiles the result.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+use wasmtime::component::{Component, ComponentType, Instance, Linker, Lower};
+use wasmtime::{Engine, Store};
+use wasmtime_wizer::{WasmtimeWizerComponent, Wizer};
+use wit_component::ComponentEncoder;
+
+use crate::code_cache::CodeCache;
+
+pub struct Job {
+    pub name: String,
+    pub core: PathBuf,
+    /// Receives `NAME.wasm`, `NAME.cwasm`, and `NAME.manifest`: the latter's hash, then a program a line.
+    pub out: PathBuf,
+    pub cache: PathBuf,
+    pub sources: Option<PathBuf>,
+}
+
+#[derive(ComponentType, Lower)]
+#[component(record)]
+struct Source {
+    name: String,
+    text: String,
+}
+
+#[derive(ComponentType, Lower)]
+#[component(record)]
+struct Datetime {
+    seconds: u64,
+    nanoseconds: u32,
+}
+
+pub fn run(job: &Job) -> Result<()> {
+    fs::create_dir_all(&job.out)?;
+    fs::create_dir_all(&job.cache)?;
+    let cache = Arc::new(CodeCache::open(&job.cache.join(format!("{}.functions", job.name))));
+    let engine = Engine::new(nodecell_engine_config::config().enable_incremental_compilation(cache.clone())?)?;
+
+    let core = fs::read(&job.core).with_context(|| format!("reading {}", job.core.display()))?;
+    let component = ComponentEncoder::default().module(&core)?.encode()?;
+    let sources = job.sources.as_deref().map(read_sources).transpose()?.unwrap_or_default();
+    let executor = tokio::runtime::Builder::new_current_thread().build()?;
+    let prepared = executor.block_on(prepare(&engine, &component, sources));
+    let built = prepared.and_then(|(snapshot, programs)| {
+        let precompiled = engine.precompile_component(&snapshot)?;
+        let manifest = format!("{:x}\n{}\n", Sha256::digest(&precompiled), programs.join("\n"));
+        for (extension, bytes) in [("wasm", snapshot), ("cwasm", precompiled), ("manifest", manifest.into_bytes())] {
+            replace(&job.out.join(&job.name).with_extension(extension), &bytes)?;
+        }
+        Ok(())
+    });
+    cache.save()?;
+    built.with_context(|| format!("preparing the {} guest", job.name))
+}
+
+/// A running host may have the old file mapped, so it must not be written in place.
+fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let temporary = path.with_extension("partial");
+    fs::write(&temporary, bytes)?;
+    Ok(fs::rename(temporary, path)?)
+}
+
+fn read_sources(folder: &Path) -> Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.is_file() {
+            let name = path.strip_prefix(folder)?.to_string_lossy().into_owned();
+            sources.push(Source { text: fs::read_to_string(&path).with_context(|| name.clone())?, name });
+        }
+    }
+    Ok(sources)
+}
+
+/// Returns the snapshotted component, and the programs that it is.
+async fn prepare(engine: &Engine, component: &[u8], sources: Vec<Source>) -> Result<(Vec<u8>, Vec<String>)> {
+    let wizer = Wizer::new();
+    let (layout, instrumented) = wizer.instrument_component(component)?;
+    let mut store = Store::new(engine, ());
+    store.set_epoch_deadline(1);
+    store.set_hostcall_fuel(usize::MAX);
+    let instance = instantiate(&mut store, &Component::new(engine, instrumented)?).await?;
+
+    let lifecycle = instance.get_export_index(&mut store, None, "nodecell:process/lifecycle@0.1.0");
+    let export = instance.get_export_index(&mut store, lifecycle.as_ref(), "prepare").context("no `prepare` export")?;
+    let prepare = instance.get_typed_func::<(Vec<Source>,), (Result<Vec<String>, String>,)>(&mut store, export)?;
+    let programs = prepare.call_async(&mut store, (sources,)).await?.0.map_err(|reason| anyhow!(reason))?;
+
+    let snapshot =
+        wizer.snapshot_component(&layout, &mut WasmtimeWizerComponent { store: &mut store, instance }).await?;
+    Ok((snapshot, programs))
+}
+
+/// The clocks stand still and every other import traps, so nothing of this machine enters a snapshot.
+async fn instantiate(store: &mut Store<()>, component: &Component) -> Result<Instance> {
+    let mut linker = Linker::new(store.engine());
+    linker.instance("wasi:clocks/monotonic-clock@0.2.0")?.func_wrap("now", |_, ()| Ok((0u64,)))?;
+    linker
+        .instance("wasi:clocks/wall-clock@0.2.0")?
+        .func_wrap("now", |_, ()| Ok((Datetime { seconds: 0, nanoseconds: 0 },)))?;
+    linker.allow_shadowing(true).define_unknown_imports_as_traps(component)?;
+    Ok(linker.instantiate_async(store, component).await?)
+}

@@ -1,0 +1,29 @@
+// Time as `process` and `performance` report it.
+
+import { now } from "binding:kernel";
+import { ERR_OUT_OF_RANGE } from "internal/errors";
+import { assertArray } from "internal/validate";
+
+/** When this process started, in milliseconds on the monotonic clock. */
+export let startedAt = 0;
+
+export function startClock(): void {
+  startedAt = now();
+}
+
+export function uptime(): number {
+  return (now() - startedAt) / 1e3;
+}
+
+export function hrtime(since?: unknown): [seconds: number, nanoseconds: number] {
+  let nanoseconds = Math.round(now() * 1e6);
+  if (since !== undefined) {
+    assertArray(since, "time");
+    if (since.length !== 2) throw new ERR_OUT_OF_RANGE("time", "2", since.length);
+    nanoseconds -= Number(since[0]) * 1e9 + Number(since[1]);
+  }
+  const seconds = Math.floor(nanoseconds / 1e9);
+  return [seconds, nanoseconds - seconds * 1e9];
+}
+
+hrtime.bigint = (): bigint => BigInt(Math.round(now() * 1e6));

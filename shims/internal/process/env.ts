@@ -1,0 +1,53 @@
+// `process.env`, which holds only strings.
+
+import { defineError } from "internal/errors";
+
+const ERR_INVALID_OBJECT_DEFINE_PROPERTY = defineError(
+  "ERR_INVALID_OBJECT_DEFINE_PROPERTY",
+  TypeError,
+  (why: string) => why,
+);
+
+const variables: Record<string, string | undefined> = {};
+const listeners = new Map<string, () => void>();
+
+/** Calls back whenever the program sets or deletes the variable `name`. */
+export function onVariableChange(name: string, listener: () => void): void {
+  listeners.set(name, listener);
+}
+
+/** `flat` alternates names and values. */
+export function loadEnvironment(flat: readonly string[]): void {
+  for (let i = 0; i < flat.length; i += 2) variables[flat[i]] = flat[i + 1];
+}
+
+function assign(key: string | symbol, value: unknown): true {
+  // Templates throw on a symbol, as Node does here. The C library ends a string at its first NUL.
+  const [name, text] = [`${key as string}`, `${value}`].map((part) => part.split("\0", 1)[0]);
+  if (name === "" || name.includes("=")) return true;
+  Object.defineProperty(variables, name, { value: text, writable: true, enumerable: true, configurable: true });
+  listeners.get(name)?.();
+  return true;
+}
+
+export const env = new Proxy(variables, {
+  set: (_, key, value, receiver) => (receiver === env ? assign(key, value) : Reflect.set({}, key, value, receiver)),
+  defineProperty(_, key, descriptor) {
+    if ("get" in descriptor || "set" in descriptor) {
+      throw new ERR_INVALID_OBJECT_DEFINE_PROPERTY(
+        "'process.env' does not accept an accessor(getter/setter) descriptor",
+      );
+    }
+    if (!("value" in descriptor && descriptor.configurable && descriptor.writable && descriptor.enumerable)) {
+      throw new ERR_INVALID_OBJECT_DEFINE_PROPERTY(
+        "'process.env' only accepts a configurable, writable, and enumerable data descriptor",
+      );
+    }
+    return assign(key, descriptor.value);
+  },
+  deleteProperty(_, key) {
+    if (typeof key === "string" && delete variables[key]) listeners.get(key)?.();
+    return true;
+  },
+  preventExtensions: () => false,
+}) as Record<string, string | undefined>;
