@@ -1,0 +1,65 @@
+set positional-arguments
+set quiet
+
+with := quote(justfile_directory() / "scripts/with")
+# Every command names the whole workspace, so that all share one build of wasmtime.
+host := "--release --locked --workspace"
+guest := "--release --locked --workspace --target wasm32-unknown-unknown"
+cores := "guest/target/wasm32-unknown-unknown/release"
+
+[private]
+default:
+    just --justfile {{ quote(justfile()) }} --list --unsorted
+
+# Build target/release/nodecell, one file with the guests inside
+build: guests
+    cargo build {{ host }} --bin nodecell
+
+# Build, then run a command in a sandbox: ./dev run node -p "6*7"
+[no-cd]
+[no-exit-message]
+run *command: build
+    exec {{ quote(justfile_directory() / "target/release/nodecell") }} run "$@"
+
+# Run every test
+test: test-rust test-programs
+
+# Test the kernel, the Rust API and the CLI
+test-rust *filter: build
+    {{ with }} node wasmtime -- cargo test {{ host }} "$@"
+
+# Run programs and scripts here and on Node, dash and bash, and compare
+test-programs *filter: build
+    {{ with }} node dash bash wasmtime -- node --test --test-reporter=spec --test-name-pattern="${1:-.}" tests/*.test.mjs
+
+# Check formatting, lints and types
+lint: guests js-tools
+    cargo fmt --all --check
+    cd guest && cargo fmt --all --check
+    cargo clippy {{ host }} --all-targets -- -D warnings
+    cd guest && {{ with }} wasm -- cargo clippy {{ guest }} -- -D warnings
+    {{ with }} node -- npm run --silent lint
+
+# Format all code
+format: js-tools
+    cargo fmt --all
+    cd guest && cargo fmt --all
+    {{ with }} node -- npm run --silent format
+
+# Time nodecell beside its peers: ./dev bench [SUITE...]
+bench *suites: build
+    cargo build {{ host }} --examples
+    {{ with }} node dash wasmtime -- node bench/main.ts "$@"
+
+# Compile the guests, snapshot them and precompile them into target/guests
+[private]
+guests:
+    cd guest && {{ with }} wasm -- cargo build {{ guest }}
+    cargo build {{ host }} --bin nodecell-build
+    target/release/nodecell-build snapshot node {{ cores }}/nodecell_node.wasm target/guests target/code-cache shims
+    target/release/nodecell-build snapshot sh {{ cores }}/nodecell_sh.wasm target/guests target/code-cache
+    target/release/nodecell-build snapshot npm {{ cores }}/nodecell_npm.wasm target/guests target/code-cache
+
+[private]
+js-tools:
+    [ node_modules/.package-lock.json -nt package-lock.json ] || {{ with }} node -- npm ci --silent
