@@ -20,3 +20,17 @@ export function shapeAsWebInterface(type: { name: string; prototype: object }): 
   }
   Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
 }
+
+/** A global that is an accessor, and yet can be assigned to. */
+export function defineReplaceable(name: string, initial: unknown, { enumerable }: { enumerable: boolean }): void {
+  let current = initial;
+  const accessors = {
+    get [name](): unknown {
+      return current;
+    },
+    set [name](value: unknown) {
+      current = value;
+    },
+  };
+  Object.defineProperty(globalThis, name, { ...Object.getOwnPropertyDescriptor(accessors, name), enumerable });
+}

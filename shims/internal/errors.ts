@@ -121,6 +121,11 @@ export const ERR_FEATURE_UNAVAILABLE_ON_PLATFORM = defineError(
   (feature: string) => `The feature ${feature} is unavailable on the current platform, which is being used to run Node.js`,
 );
 export const ERR_ILLEGAL_CONSTRUCTOR = defineError("ERR_ILLEGAL_CONSTRUCTOR", TypeError, "Illegal constructor");
+export const ERR_INCOMPATIBLE_OPTION_PAIR = defineError(
+  "ERR_INCOMPATIBLE_OPTION_PAIR",
+  TypeError,
+  (first: string, second: string) => `Option "${first}" cannot be used in combination with option "${second}"`,
+);
 export const ERR_INVALID_STATE = defineError("ERR_INVALID_STATE", Error, (why: string) => `Invalid state: ${why}`);
 export const ERR_INVALID_THIS = defineError(
   "ERR_INVALID_THIS",

@@ -1,0 +1,1 @@
+export { querystring as default } from "internal/url/querystring";

@@ -1,0 +1,4 @@
+import { StringDecoder } from "internal/buffer/string_decoder";
+
+export { StringDecoder };
+export default { StringDecoder };
