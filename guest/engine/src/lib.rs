@@ -1,5 +1,7 @@
 //! QuickJS with nodecell's patches, and the Rust side of what they add.
 
+pub mod access;
+
 use rquickjs::{Context, Ctx, Runtime};
 
 /// The process's one runtime and its main realm.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ptr::NonNull;
 
-use rquickjs::{ArrayBuffer, CString, Ctx, Error, FromJs, IntoJs, Result, TypedArray, Value, qjs};
+use rquickjs::{CString, Ctx, Error, FromJs, IntoJs, Result, TypedArray, Value};
 use sys::Errno;
 
 /// A string argument as UTF-8, each lone surrogate replaced by U+FFFD as Node does.
@@ -57,42 +57,10 @@ impl Bytes<'_> {
 }
 
 impl<'js> FromJs<'js> for Bytes<'js> {
-    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
-        let memory = memory_of(ctx, &value)?.unwrap_or_else(|| {
-            ctx.catch();
-            NonNull::slice_from_raw_parts(NonNull::dangling(), 0)
-        });
+    fn from_js(_: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        let memory = engine::access::memory_of(&value).ok_or_else(|| Error::new_from_js(value.type_name(), "bytes"))?;
         Ok(Bytes { _owner: value, memory })
     }
-}
-
-/// `None`, perhaps with an exception pending, if the buffer is detached or has shrunk past the view.
-fn memory_of<'js>(ctx: &Ctx<'js>, value: &Value<'js>) -> Result<Option<NonNull<[u8]>>> {
-    let object = value.as_object().ok_or_else(|| Error::new_from_js(value.type_name(), "bytes"))?;
-    let (raw_ctx, raw) = (ctx.as_raw().as_ptr(), value.as_raw());
-    // SAFETY: both only read the class of a live value.
-    let (is_typed_array, is_data_view) = unsafe { (qjs::JS_GetTypedArrayType(raw) >= 0, qjs::JS_IsDataView(raw)) };
-    let (buffer, range) = if is_typed_array {
-        let (mut offset, mut length) = (0, 0);
-        // SAFETY: the value is a typed array, and the result is an owned value.
-        let buffer = unsafe {
-            Value::from_raw(
-                ctx.clone(),
-                qjs::JS_GetTypedArrayBuffer(raw_ctx, raw, &mut offset, &mut length, std::ptr::null_mut()),
-            )
-        };
-        (buffer, Some((offset as usize, length as usize)))
-    } else if is_data_view {
-        let (Ok(offset), Ok(length)) = (object.get("byteOffset"), object.get("byteLength")) else { return Ok(None) };
-        (object.get("buffer")?, Some((offset, length)))
-    } else {
-        (value.clone(), None)
-    };
-    let Some(whole) = ArrayBuffer::from_value(buffer).and_then(|buffer| buffer.as_raw()) else { return Ok(None) };
-    let (offset, length) = range.unwrap_or((0, whole.len()));
-    let fits = offset.checked_add(length).is_some_and(|end| end <= whole.len());
-    // SAFETY: the range was just checked against the buffer.
-    Ok(fits.then(|| NonNull::slice_from_raw_parts(unsafe { whole.cast::<u8>().add(offset) }, length)))
 }
 
 /// An argument that is either a string, taken as UTF-8, or bytes.

@@ -16,8 +16,12 @@ macro_rules! bindings {
 }
 
 bindings! {
+    buffer,
+    encoding,
     jobs,
     kernel,
     pipes,
     terminal,
+    types,
+    url,
 }

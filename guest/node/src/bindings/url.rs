@@ -1,0 +1,74 @@
+//! WHATWG URLs, domain names and form encoding.
+
+use ::url::{Position, Url, form_urlencoded, quirks};
+use rquickjs::function::Func;
+use rquickjs::{Array, Ctx, IntoJs, Object, Result, Value};
+
+use crate::convert::{OwnedBytes, Text};
+
+/// Becomes the `Parts` of `shims/bindings/url.d.ts`.
+struct Parts(Url);
+
+impl<'js> IntoJs<'js> for Parts {
+    fn into_js(self, ctx: &Ctx<'js>) -> Result<Value<'js>> {
+        use Position::*;
+        let parts = Array::new(ctx.clone())?;
+        parts.set(0, self.0.as_str())?;
+        let positions = [AfterScheme, BeforeUsername, AfterUsername, BeforeHost, AfterHost, AfterPort, BeforePath, AfterPath, AfterQuery];
+        for (index, position) in positions.into_iter().enumerate() {
+            parts.set(index + 1, self.0[..position].len())?;
+        }
+        Ok(parts.into_value())
+    }
+}
+
+fn parse(input: Text<'_>, base: Option<Text<'_>>) -> Option<Parts> {
+    let url = match base {
+        Some(base) => Url::parse(&base.to_str()).ok()?.join(&input.to_str()),
+        None => Url::parse(&input.to_str()),
+    };
+    url.ok().map(Parts)
+}
+
+fn update(href: Text<'_>, part: Text<'_>, value: Text<'_>) -> Option<Parts> {
+    let mut url = Url::parse(&href.to_str()).ok()?;
+    let value = value.to_str();
+    match &*part.to_str() {
+        "protocol" => quirks::set_protocol(&mut url, &value).ok()?,
+        "username" => quirks::set_username(&mut url, &value).ok()?,
+        "password" => quirks::set_password(&mut url, &value).ok()?,
+        "host" => quirks::set_host(&mut url, &value).ok()?,
+        "hostname" => quirks::set_hostname(&mut url, &value).ok()?,
+        "port" => quirks::set_port(&mut url, &value).ok()?,
+        "pathname" => quirks::set_pathname(&mut url, &value),
+        "search" => quirks::set_search(&mut url, &value),
+        "hash" => quirks::set_hash(&mut url, &value),
+        _ => return None,
+    }
+    Some(Parts(url))
+}
+
+fn parse_form(query: Text<'_>) -> Vec<String> {
+    form_urlencoded::parse(query.to_str().as_bytes()).into_owned().flat_map(<[String; 2]>::from).collect()
+}
+
+fn serialize_form(list: Vec<Text<'_>>) -> String {
+    let pairs = list.as_chunks().0.iter().map(|[name, value]| (name.to_str(), value.to_str()));
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
+}
+
+fn percent_decode(text: Text<'_>) -> OwnedBytes {
+    OwnedBytes(percent_encoding::percent_decode_str(&text.to_str()).collect())
+}
+
+pub fn register(binding: &Object<'_>) -> Result<()> {
+    binding.set("parse", Func::from(parse))?;
+    binding.set("update", Func::from(update))?;
+    binding.set("parseForm", Func::from(parse_form))?;
+    binding.set("serializeForm", Func::from(serialize_form))?;
+    binding.set("percentDecode", Func::from(percent_decode))?;
+    binding.set("toAscii", Func::from(|domain: Text<'_>| idna::domain_to_ascii(&domain.to_str()).ok()))?;
+    binding.set("toUnicode", Func::from(|domain: Text<'_>| idna::domain_to_unicode(&domain.to_str()).0))?;
+    binding.set("encodePunycode", Func::from(|label: Text<'_>| idna::punycode::encode_str(&label.to_str())))?;
+    binding.set("decodePunycode", Func::from(|label: Text<'_>| idna::punycode::decode_to_string(&label.to_str())))
+}
