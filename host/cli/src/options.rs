@@ -1,0 +1,129 @@
+//! The command line.
+
+use std::env;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use clap::Parser;
+use nodecell::NetRule;
+
+use crate::failure::with_hint;
+use crate::{network, units};
+
+/// The commands that need no `run` before them.
+const IMPLIED: [&str; 5] = ["node", "npm", "npx", "sh", "bash"];
+
+const USAGE: &str = "\
+nodecell run [OPTIONS] COMMAND [ARG...]   any command on the sandbox's PATH
+       nodecell [OPTIONS] node|npm|npx|sh ...    the same, `run` implied
+       nodecell [OPTIONS]                        an interactive shell";
+
+/// Runs Node.js projects in a WebAssembly sandbox.
+///
+/// The current folder is /app, read-write, and is the working directory. Nothing else of the host
+/// is visible.
+#[derive(Parser)]
+#[command(name = "nodecell", version, override_usage = USAGE, args_override_self = true)]
+pub struct Options {
+    /// Show a host folder in the sandbox; ACCESS is ro, rw (the default) or cow
+    #[arg(long, value_name = "HOST:GUEST[:ACCESS]")]
+    pub mount: Vec<String>,
+    /// Do not mount the current folder
+    #[arg(long)]
+    pub no_mount: bool,
+    /// Keep changes to /app in memory, and leave the host folder untouched
+    #[arg(long)]
+    pub ephemeral: bool,
+    /// The working directory in the sandbox [default: /app]
+    #[arg(long, value_name = "PATH")]
+    pub cwd: Option<String>,
+    /// Set a variable, or pass on the host's
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    pub env: Vec<String>,
+
+    /// Allow connections to a name, *.suffix, address or range; * is every public host
+    #[arg(long, value_name = "HOST[:PORT]", value_delimiter = ',', help_heading = "Network")]
+    pub allow_net: Vec<NetRule>,
+    /// Open a port of the sandbox on the host's 127.0.0.1
+    #[arg(long, value_name = "HOST_PORT:PORT", value_parser = network::port_pair, help_heading = "Network")]
+    pub publish: Vec<(u16, u16)>,
+    /// At a terminal, do not open the ports that the sandbox listens on
+    #[arg(long, help_heading = "Network")]
+    pub no_publish: bool,
+
+    /// Memory of all processes and in-memory files [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, help_heading = "Limits")]
+    pub memory: Option<u64>,
+    /// Bytes added to read-write mounts [default: 16G]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, help_heading = "Limits")]
+    pub disk: Option<u64>,
+    /// Files and folders created [default: 2000000]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    pub files: Option<u64>,
+    /// Processes and workers at a time [default: 512]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    pub processes: Option<u64>,
+    /// Open descriptors of all processes [default: 32768]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    pub descriptors: Option<u64>,
+    /// End the sandbox after this long, with status 124
+    #[arg(long, value_name = "TIME", value_parser = units::time, help_heading = "Limits")]
+    pub timeout: Option<Duration>,
+    /// End the sandbox after this much computing, with status 124
+    #[arg(long, value_name = "TIME", value_parser = units::time, help_heading = "Limits")]
+    pub cpu_time: Option<Duration>,
+
+    #[arg(trailing_var_arg = true, hide = true)]
+    pub command: Vec<String>,
+}
+
+impl Options {
+    /// `command` is never empty in the result.
+    pub fn from_command_line() -> Result<Self> {
+        let mut args: Vec<_> = env::args_os().collect();
+        let explicit = args.get(1).is_some_and(|word| word == "run");
+        if explicit {
+            args.remove(1);
+        }
+        let mut options = Self::try_parse_from(args).map_err(|error| {
+            if !error.use_stderr() {
+                error.exit();
+            }
+            let message = error.to_string();
+            let first_line = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+            with_hint(first_line, "see `nodecell --help`; nodecell's options go before the command")
+        })?;
+        match options.command.first().map(String::as_str) {
+            None if explicit => return Err(with_hint("`run` needs a command", "try `nodecell run node --version`")),
+            None => options.command.push("sh".into()),
+            Some(name) if explicit || IMPLIED.contains(&name) => {}
+            Some("run") if options.command.len() > 1 => drop(options.command.remove(0)),
+            Some(name) => {
+                let hint = format!("to run it in the sandbox, use `nodecell run {}`", options.command.join(" "));
+                return Err(with_hint(format_args!("unknown subcommand `{name}`"), hint));
+            }
+        }
+        Ok(options)
+    }
+
+    /// The variables to set, in order. A name that the host lacks sets nothing.
+    pub fn variables(&self) -> Result<Vec<(String, String)>> {
+        let mut variables = Vec::new();
+        // What describes the user's screen, and says nothing about the user.
+        let passed = ["TERM", "COLORTERM", "NO_COLOR", "FORCE_COLOR"];
+        for setting in passed.into_iter().chain(self.env.iter().map(String::as_str)) {
+            match setting.split_once('=') {
+                Some(("", _)) => {
+                    return Err(with_hint(format_args!("`--env {setting}` has no name"), "use NAME=VALUE"));
+                }
+                Some((name, value)) => variables.push((name.to_owned(), value.to_owned())),
+                None => match env::var(setting) {
+                    Ok(value) => variables.push((setting.to_owned(), value)),
+                    Err(env::VarError::NotPresent) => {}
+                    Err(env::VarError::NotUnicode(_)) => return Err(anyhow!("the host's ${setting} is not UTF-8")),
+                },
+            }
+        }
+        Ok(variables)
+    }
+}

@@ -1,0 +1,87 @@
+//! What can go wrong for an embedder.
+
+use std::io;
+use std::path::PathBuf;
+
+use nodecell_kernel::Errno;
+
+/// A failure of nodecell's API. A command that runs and fails is an [`ExitStatus`](crate::ExitStatus) instead.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A command could not be started.
+    #[error("{command}: {}", why_not_started(*errno))]
+    Spawn { command: String, errno: Errno },
+    /// A call on the sandbox's files failed, or a working directory is unusable.
+    #[error("{path}: {}", describe(*errno))]
+    File { path: String, errno: Errno },
+    /// A host folder could not be mounted.
+    #[error("cannot mount {} at {guest}: {cause}", host.display())]
+    Mount { host: PathBuf, guest: String, cause: io::Error },
+    /// A port of the host could not be opened.
+    #[error("cannot open port {host_port} on the host: {cause}")]
+    Publish { host_port: u16, cause: io::Error },
+    /// A connection or request to a port of the sandbox failed.
+    #[error("port {port} of the sandbox: {cause}")]
+    Connect { port: u16, cause: io::Error },
+    /// Collected output outgrew the sandbox's memory.
+    #[error("the command printed more than the sandbox's memory limit allows to be collected")]
+    TooMuchOutput,
+    /// The sandbox has ended, for this reason.
+    #[error("{0}")]
+    Ended(String),
+    /// The host could not set up the engine or load a guest.
+    #[error("{0}")]
+    Host(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    /// The status that a shell would give: 127 for an unknown command, 126 for one that cannot be
+    /// run. Anything else is 125.
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Spawn { errno: Errno::ENOENT | Errno::ENOTDIR, .. } => 127,
+            Self::Spawn { errno: Errno::EAGAIN | Errno::ENOMEM | Errno::EMFILE, .. } => 125,
+            Self::Spawn { .. } => 126,
+            _ => 125,
+        }
+    }
+}
+
+fn why_not_started(errno: Errno) -> String {
+    match errno {
+        Errno::ENOENT | Errno::ENOTDIR => "command not found".into(),
+        Errno::ENOEXEC => "native code cannot run in the sandbox".into(),
+        Errno::EAGAIN => "the sandbox's process limit is reached (--processes)".into(),
+        Errno::ENOMEM => "it does not fit the sandbox's memory limit (--memory)".into(),
+        Errno::EMFILE => "the sandbox's descriptor limit is reached (--descriptors)".into(),
+        _ => describe(errno),
+    }
+}
+
+fn describe(errno: Errno) -> String {
+    to_io(errno).to_string()
+}
+
+/// Pairs the errnos that the host and the sandbox report to each other.
+macro_rules! os_errnos {
+    ($($name:ident)*) => { &[$((Errno::$name, libc::$name)),*] };
+}
+
+const OS_ERRNOS: &[(Errno, i32)] = os_errnos!(
+    EPERM ENOENT EIO ENXIO E2BIG EBADF EAGAIN ENOMEM EACCES EBUSY EEXIST EXDEV ENOTDIR EISDIR EINVAL ENFILE EMFILE
+    ENOTTY EFBIG ENOSPC EROFS EPIPE ENAMETOOLONG ENOTEMPTY ELOOP EMSGSIZE EAFNOSUPPORT EADDRINUSE EADDRNOTAVAIL
+    ENETUNREACH ECONNABORTED ECONNRESET ENOBUFS ENOTCONN ETIMEDOUT ECONNREFUSED EHOSTUNREACH
+);
+
+pub(crate) fn to_io(errno: Errno) -> io::Error {
+    let known = OS_ERRNOS.iter().find(|(ours, _)| *ours == errno);
+    known.map_or_else(|| io::Error::other(errno), |(_, os)| io::Error::from_raw_os_error(*os))
+}
+
+pub(crate) fn from_io(error: impl Into<io::Error>) -> Errno {
+    let code = error.into().raw_os_error();
+    OS_ERRNOS.iter().find(|(_, os)| Some(*os) == code).map_or(Errno::EIO, |(ours, _)| *ours)
+}

@@ -1,0 +1,37 @@
+//! Guests that are part of the executable.
+
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+use super::cache;
+
+pub(super) struct Source {
+    pub manifest: &'static str,
+    code: &'static [u8],
+}
+
+macro_rules! embed {
+    ($name:literal) => {
+        Source {
+            manifest: include_str!(concat!(env!("NODECELL_GUESTS"), "/", $name, ".manifest")),
+            code: include_bytes!(concat!(env!("NODECELL_GUESTS"), "/", $name, ".cwasm")),
+        }
+    };
+}
+
+pub(super) fn all() -> wasmtime::Result<Vec<Source>> {
+    Ok(vec![embed!("node"), embed!("sh"), embed!("npm")])
+}
+
+impl Source {
+    /// wasmtime shares a guest's code and snapshot between host processes only if they come from a
+    /// file of their own, so that is tried first. Without one, it copies them.
+    pub fn map(&self, engine: &Engine) -> wasmtime::Result<Component> {
+        let hash = self.manifest.lines().next().unwrap_or_default();
+        let file = cache::cache_directory().and_then(|folder| cache::store(&folder, hash, self.code).ok());
+        // SAFETY: `store` has checked that this user's file is the unchanged copy of `code`.
+        let mapped = file.and_then(|file| unsafe { Component::deserialize_file(engine, file) }.ok());
+        // SAFETY: `code` is what the build's wasmtime serialized.
+        mapped.map_or_else(|| unsafe { Component::deserialize(engine, self.code) }, Ok)
+    }
+}

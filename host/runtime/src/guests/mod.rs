@@ -1,0 +1,91 @@
+//! The engine and the guests, which all sandboxes of a host process share.
+
+mod cache;
+#[cfg_attr(feature = "guests-from-disk", path = "on_disk.rs")]
+#[cfg_attr(not(feature = "guests-from-disk"), path = "embedded.rs")]
+mod source;
+
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+
+use nodecell_kernel::image;
+use nodecell_kernel::vfs::Image;
+use wasmtime::Engine;
+use wasmtime::component::Linker;
+
+pub use self::cache::cache_directory;
+use self::source::Source;
+use crate::Error;
+use crate::imports::{self, ProcessPre, State};
+
+const WASM_PAGE: u64 = 1 << 16;
+
+pub(crate) struct Guests {
+    pub engine: Engine,
+    /// The files that a sandbox starts with.
+    pub image: Image,
+    pub parallelism: u32,
+    /// Whether a trap is reported with the guest's functions, for debugging a guest.
+    pub backtraces: bool,
+    linker: Linker<State>,
+    guests: Vec<Guest>,
+}
+
+struct Guest {
+    source: Source,
+    loaded: OnceLock<Loaded>,
+}
+
+/// A guest that is mapped and linked.
+pub(crate) struct Loaded {
+    pub pre: ProcessPre<State>,
+    pub initial_memory: u64,
+}
+
+impl Source {
+    /// A manifest is the precompiled guest's SHA-256, then its programs, one a line.
+    fn programs(&self) -> impl Iterator<Item = &str> {
+        self.manifest.lines().skip(1)
+    }
+}
+
+impl Guests {
+    pub fn shared() -> Result<&'static Self, Error> {
+        static SHARED: OnceLock<Result<Guests, String>> = OnceLock::new();
+        let guests = SHARED.get_or_init(|| Self::new().map_err(|error| format!("cannot start the engine: {error:#}")));
+        guests.as_ref().map_err(|message| Error::Host(message.clone()))
+    }
+
+    fn new() -> wasmtime::Result<Self> {
+        let backtraces = std::env::var_os("NODECELL_BACKTRACE").is_some();
+        let mut config = nodecell_engine_config::config();
+        // `exit` unwinds as a trap does, and should not pay for a backtrace.
+        config.wasm_backtrace_max_frames(NonZeroUsize::new(if backtraces { 40 } else { 0 }));
+        let engine = Engine::new(&config)?;
+        let mut linker = Linker::new(&engine);
+        imports::add_to_linker(&mut linker)?;
+        let sources = source::all()?;
+        let parallelism = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
+        let image = image::build(sources.iter().flat_map(Source::programs), parallelism);
+        let guests = sources.into_iter().map(|source| Guest { source, loaded: OnceLock::new() }).collect();
+        Ok(Self { engine, image, parallelism, backtraces, linker, guests })
+    }
+
+    /// The guest that is `program`, if there is one. The first use loads it.
+    pub fn load(&self, program: &str) -> Option<wasmtime::Result<&Loaded>> {
+        let guest = self.guests.iter().find(|guest| guest.source.programs().any(|name| name == program))?;
+        Some(match guest.loaded.get() {
+            Some(loaded) => Ok(loaded),
+            None => self.link(&guest.source).map(|loaded| guest.loaded.get_or_init(|| loaded)),
+        })
+    }
+
+    fn link(&self, source: &Source) -> wasmtime::Result<Loaded> {
+        let component = source.map(&self.engine)?;
+        let pages = component.resources_required().and_then(|needs| needs.max_initial_memory_size).unwrap_or(0);
+        Ok(Loaded {
+            pre: ProcessPre::new(self.linker.instantiate_pre(&component)?)?,
+            initial_memory: pages * WASM_PAGE,
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! `wit/kernel.wit`.
+
+use nodecell_kernel::{Fd, Signal};
+use wasmtime::Result;
+
+use super::wit::kernel::{Child, Command, Disposition, ExitStatus, Host, Identity, ProcessInfo, Resources};
+use super::wit::types::Errno;
+use super::{Reply, State, convert};
+
+impl Host for State {
+    fn whoami(&mut self) -> Result<Identity> {
+        Ok(self.process()?.identity().into())
+    }
+
+    fn exit(&mut self, status: u8) -> Result<()> {
+        self.task.exit(status, &self.memory);
+        self.process().map(drop)
+    }
+
+    fn spawn(&mut self, command: Command) -> Reply<Child> {
+        self.serve(|process| {
+            let spawned = process.spawn(convert::command(process, command)?);
+            let (pid, exit) = spawned.inspect_err(|&errno| self.task.machine.note_failed_spawn(errno))?;
+            Ok(Child { pid, exit })
+        })
+    }
+
+    fn exec(&mut self, command: Command) -> Result<Errno> {
+        // Success ends the caller, which `serve` turns into a trap.
+        let result = self.serve(|process| process.exec(convert::command(process, command)?))?;
+        Ok(result.err().unwrap_or(Errno::Ecanceled))
+    }
+
+    fn wait(&mut self, exit: Fd) -> Reply<ExitStatus> {
+        self.serve(|process| process.wait(exit).map(Into::into))
+    }
+
+    fn kill(&mut self, target: i32, signal: u8) -> Reply<()> {
+        self.serve(|process| process.kill(target, signal))
+    }
+
+    fn set_disposition(&mut self, signal: u8, disposition: Disposition) -> Reply<()> {
+        self.serve(|process| process.set_disposition(signal, disposition.into()))
+    }
+
+    fn open_signals(&mut self) -> Reply<Fd> {
+        self.serve(|process| process.open_signals())
+    }
+
+    fn take_signals(&mut self) -> Result<Vec<u8>> {
+        Ok(self.process()?.take_signals().into_iter().map(Signal::number).collect())
+    }
+
+    fn processes(&mut self) -> Result<Vec<ProcessInfo>> {
+        let running = self.process()?.kernel().processes();
+        Ok(running
+            .iter()
+            .map(|each| ProcessInfo { identity: each.identity().into(), args: each.args().to_vec() })
+            .collect())
+    }
+
+    fn get_resources(&mut self) -> Result<Resources> {
+        let memory = &self.process()?.kernel().budgets().memory;
+        Ok(Resources {
+            parallelism: self.task.machine.guests.parallelism,
+            memory_limit: memory.limit(),
+            memory_used: memory.current(),
+            cpu_time: self.task.cpu_time(),
+        })
+    }
+}

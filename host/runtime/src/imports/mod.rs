@@ -1,0 +1,51 @@
+//! The `process` world's imports. Each adapter looks up, converts and delegates to the kernel.
+
+mod convert;
+mod kernel;
+mod net;
+mod pipes;
+mod vfs;
+mod wasi;
+
+use std::sync::Arc;
+
+use nodecell_kernel::{Errno, Process};
+use wasmtime::component::{HasSelf, Linker};
+
+pub(crate) use self::generated::ProcessPre;
+pub(crate) use self::generated::exports::nodecell::process::lifecycle;
+pub(crate) use self::generated::nodecell::process as wit;
+use crate::run::{GuestMemory, Task};
+
+mod generated {
+    wasmtime::component::bindgen!({ path: "../../wit", world: "process", imports: { default: trappable } });
+}
+
+pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    generated::Process::add_to_linker::<_, HasSelf<State>>(linker, |state| state)
+}
+
+/// What the host keeps beside one guest instance.
+pub(crate) struct State {
+    pub task: Arc<Task>,
+    pub memory: GuestMemory,
+}
+
+/// An import's answer: a trap, an errno or a value.
+pub(crate) type Reply<T> = wasmtime::Result<Result<T, wit::types::Errno>>;
+
+impl State {
+    /// The calling process. One that has ended gets a trap instead, which unwinds its guest.
+    pub fn process(&self) -> wasmtime::Result<&Process> {
+        self.task.live_process()
+    }
+
+    /// Makes a call that can fail with an errno, or end the caller.
+    pub fn serve<T>(&self, call: impl FnOnce(&Process) -> Result<T, Errno>) -> Reply<T> {
+        let result = call(self.process()?);
+        self.task.obey_signals()?;
+        Ok(result.map_err(Into::into))
+    }
+}
+
+impl wit::types::Host for State {}

@@ -1,0 +1,13 @@
+//! Running processes: guests are called synchronously on a pool of threads, and a process that
+//! waits for events holds none.
+
+pub(crate) mod clock;
+mod machine;
+mod memory;
+mod pool;
+mod task;
+pub(crate) mod timers;
+
+pub(crate) use machine::{End, Machine};
+pub(crate) use memory::GuestMemory;
+pub(crate) use task::Task;
