@@ -14,6 +14,7 @@ const SOURCES: [&str; 5] = ["quickjs.c", "libregexp.c", "libunicode.c", "dtoa.c"
 
 fn main() -> Result<()> {
     println!("cargo:rerun-if-changed=patches");
+    println!("cargo:rerun-if-changed=native");
     if env::var("CARGO_CFG_TARGET_ARCH")? != "wasm32" {
         return Ok(());
     }
@@ -24,6 +25,7 @@ fn main() -> Result<()> {
 
     cc::Build::new()
         .files(SOURCES.map(|name| patched.join(name)))
+        .include("native")
         .include(upstream.join("vendor/wasi-libc/include"))
         .include(upstream.join("wasm-shim/include"))
         .flags(["-D_GNU_SOURCE", "-DNDEBUG", "-DEMSCRIPTEN=1", "-DFE_DOWNWARD=0", "-DFE_UPWARD=0", "-msimd128"])

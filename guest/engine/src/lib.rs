@@ -1,23 +1,64 @@
 //! QuickJS with nodecell's patches, and the Rust side of what they add.
 
 pub mod access;
+mod host;
+#[cfg(target_arch = "wasm32")]
+mod memory;
 
-use rquickjs::{Context, Ctx, Runtime};
+use rquickjs::{Context, Ctx, Object, Runtime, qjs};
+
+pub use host::set_time_zone;
+
+/// The shadow stack that JavaScript may use. The linker is asked for 1 MiB more, which is for Rust.
+const SHADOW_STACK: u32 = 3 << 20;
+/// The engine's frames take at most this much native stack for each byte of shadow stack.
+const NATIVE_PER_SHADOW: u32 = 4;
+/// The native stack left for what runs past the engine's last check, such as a binding.
+const NATIVE_RESERVE: u32 = 32 << 10;
+
+unsafe extern "C" {
+    fn JS_Seal(ctx: *mut qjs::JSContext);
+    fn JS_SeedRandom(ctx: *mut qjs::JSContext, seed: u64);
+    fn JS_RegisterEngineBinding(ctx: *mut qjs::JSContext, binding: qjs::JSValue) -> i32;
+}
 
 /// The process's one runtime and its main realm.
 pub fn new_context() -> rquickjs::Result<Context> {
-    Context::full(&Runtime::new()?)
+    let context = Context::full(&Runtime::new()?)?;
+    // SAFETY: the runtime is live.
+    unsafe { qjs::JS_SetCanBlock(context.get_runtime_ptr(), true) };
+    Ok(context)
+}
+
+/// Fills in `binding:engine`.
+pub fn register(binding: &Object<'_>) -> rquickjs::Result<()> {
+    // SAFETY: the context is live, and the object is only borrowed.
+    match unsafe { JS_RegisterEngineBinding(binding.ctx().as_raw().as_ptr(), binding.as_raw()) } {
+        0 => Ok(()),
+        _ => Err(rquickjs::Error::Exception),
+    }
 }
 
 /// Called once the shims have loaded, just before the snapshot is taken.
 pub fn seal(ctx: &Ctx<'_>) {
-    ctx.run_gc();
+    // SAFETY: the context is live, and its runtime is never freed.
+    unsafe {
+        JS_Seal(ctx.as_raw().as_ptr());
+        #[cfg(target_arch = "wasm32")]
+        memory::seal(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()));
+    }
 }
 
 /// Renews what a snapshot must not freeze, and fits the depth limit to the host's stack.
-pub fn restore(_ctx: &Ctx<'_>, _native_stack: u32) {}
+pub fn restore(ctx: &Ctx<'_>, native_stack: u32) {
+    let shadow_stack = (native_stack.saturating_sub(NATIVE_RESERVE) / NATIVE_PER_SHADOW).clamp(1, SHADOW_STACK);
+    reseed(ctx);
+    // SAFETY: the context is live, and so is its runtime.
+    unsafe { qjs::JS_SetMaxStackSize(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), shadow_stack as _) };
+}
 
-#[unsafe(no_mangle)]
-extern "C" fn __rquickjs_host_now_us() -> f64 {
-    sys::clock::since_epoch().as_micros() as f64
+/// Gives a realm's `Math.random` a seed of its own. Every realm made after the snapshot needs one.
+pub fn reseed(ctx: &Ctx<'_>) {
+    // SAFETY: the context is live.
+    unsafe { JS_SeedRandom(ctx.as_raw().as_ptr(), sys::random::u64()) };
 }

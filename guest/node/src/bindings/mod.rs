@@ -18,6 +18,7 @@ macro_rules! bindings {
 bindings! {
     buffer,
     encoding,
+    engine,
     jobs,
     kernel,
     pipes,

@@ -1,0 +1,39 @@
+// The functions of `binding:engine`, documented in shims/bindings/engine.d.ts.
+
+#define BINDING(name) static JSValue name(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv)
+
+BINDING(binding_get_async_context)
+{
+    return js_dup(ctx->rt->async_context);
+}
+
+BINDING(binding_set_async_context)
+{
+    set_value(ctx, &ctx->rt->async_context, js_dup(argv[0]));
+    return JS_UNDEFINED;
+}
+
+BINDING(binding_collect_garbage)
+{
+    JS_RunGC(ctx->rt);
+    return JS_UNDEFINED;
+}
+
+BINDING(binding_heap_used)
+{
+    return js_int64(ctx->rt->malloc_state.malloc_size);
+}
+
+static const JSCFunctionListEntry binding_functions[] = {
+#define EXPORT(name, length, function) JS_CFUNC_DEF2(name, length, function, JS_PROP_C_W_E)
+    EXPORT("getAsyncContext", 0, binding_get_async_context),
+    EXPORT("setAsyncContext", 1, binding_set_async_context),
+    EXPORT("collectGarbage", 0, binding_collect_garbage),
+    EXPORT("heapUsed", 0, binding_heap_used),
+#undef EXPORT
+};
+
+int JS_RegisterEngineBinding(JSContext *ctx, JSValueConst binding)
+{
+    return JS_SetPropertyFunctionList(ctx, binding, binding_functions, countof(binding_functions));
+}

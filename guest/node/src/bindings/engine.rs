@@ -1,0 +1,3 @@
+//! The engine's own functions, which are written in C.
+
+pub use ::engine::register;
