@@ -4,8 +4,9 @@ import { inspection } from "internal/buffer/methods";
 import { atob, btoa, isAscii, isUtf8, transcode } from "internal/buffer/text";
 import { deprecate } from "internal/util/deprecate";
 import { assertNumber } from "internal/validate";
+import { Blob, File, resolveObjectURL } from "internal/web/blob";
 
-export { Buffer };
+export { Blob, Buffer, File };
 
 function SlowBuffer(size: number): Buffer {
   return Buffer.allocUnsafeSlow(size);
@@ -31,4 +32,7 @@ export default {
     assertNumber(count, "INSPECT_MAX_BYTES", 0);
     inspection.maxBytes = count;
   },
+  Blob,
+  resolveObjectURL,
+  File,
 };

@@ -19,7 +19,7 @@ impl<'a> Units<'a> {
     }
 
     /// The low byte of each unit, which is all that Node's one-byte encodings look at.
-    pub(crate) fn low_bytes(self) -> Cow<'a, [u8]> {
+    pub fn low_bytes(self) -> Cow<'a, [u8]> {
         match self {
             Units::Latin1(units) => units.into(),
             Units::Utf16(units) => units.iter().map(|&unit| unit as u8).collect(),

@@ -22,6 +22,7 @@ bindings! {
     jobs,
     kernel,
     pipes,
+    serializer,
     terminal,
     types,
     url,
