@@ -3,7 +3,7 @@
 import { builtins } from "internal/builtins";
 import { hasPendingCallbacks, hasWatchers, isHeldByWatchers, runClosePhase, runPollPhase } from "internal/loop";
 import { runMain } from "internal/main";
-import { startClock } from "internal/process/clock";
+import { elapsed, loopTimes, startClock } from "internal/process/clock";
 import { loadEnvironment } from "internal/process/env";
 import { emitBeforeExit, finish } from "internal/process/exit";
 import { process } from "internal/process/object";
@@ -31,12 +31,14 @@ export function start(args: string[], env: string[]): Step {
     runStartHooks();
     runMain();
   });
+  loopTimes.start = elapsed();
   // Node takes over a millisecond to reach its loop, so programs see `setTimeout(f, 0)` beat `setImmediate`.
   if (isAlive()) runTimersPhase(1);
   return nextStep();
 }
 
 export function resume(events: readonly number[]): Step {
+  loopTimes.idle += elapsed() - loopTimes.waitingSince;
   turn(events);
   return nextStep();
 }
@@ -55,10 +57,13 @@ function nextStep(): Step {
   for (;;) {
     if (!isAlive()) {
       emitBeforeExit();
-      if (!isAlive()) return { status: finish() };
+      if (!isAlive()) break;
     }
+    loopTimes.waitingSince = elapsed();
     if (!hasWorkNow()) return nextTimerDeadline();
     if (hasWatchers()) return 0;
     turn(NO_EVENTS);
   }
+  loopTimes.exit = elapsed();
+  return { status: finish() };
 }

@@ -11,8 +11,14 @@ export function startClock(): void {
   startedAt = now();
 }
 
+/** Milliseconds since this process started. */
+export const elapsed = (): number => now() - startedAt;
+
+/** When the event loop started and ended (-1 until it has), and how long it has waited, on the clock of `elapsed`. */
+export const loopTimes = { start: -1, exit: -1, idle: 0, waitingSince: 0 };
+
 export function uptime(): number {
-  return (now() - startedAt) / 1e3;
+  return elapsed() / 1e3;
 }
 
 export function hrtime(since?: unknown): [seconds: number, nanoseconds: number] {

@@ -23,7 +23,7 @@ export function inspect(value: unknown, options?: InspectOptions | boolean): str
   return render(state, value, 0);
 }
 
-inspect.custom = kCustomInspect;
+inspect.custom = kCustomInspect as typeof kCustomInspect;
 inspect.defaultOptions = defaultOptions;
 inspect.colors = colors;
 inspect.styles = styles;

@@ -141,7 +141,7 @@ export class AbortSignal extends EventTarget {
     if (type === "abort" && link && !isAborted) link.strong = count > 0 ? this : undefined;
   }
 
-  [inspect.custom](depth: number, options: InspectOptions): string {
+  override [inspect.custom](depth: number, options: InspectOptions): string {
     return inspectFields("AbortSignal", { aborted: this.aborted }, depth, options);
   }
 }

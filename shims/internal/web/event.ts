@@ -2,7 +2,7 @@
 
 import { shapeAsWebInterface } from "internal/define";
 import { ERR_INVALID_ARG_TYPE, ERR_INVALID_THIS, ERR_MISSING_ARGS } from "internal/errors";
-import { uptime } from "internal/process/clock";
+import { elapsed } from "internal/process/clock";
 import { inspect, inspectFields, type InspectOptions } from "internal/util/inspect";
 import { assertObject } from "internal/validate";
 import type { EventTarget } from "internal/web/event_target";
@@ -50,7 +50,7 @@ export class Event {
       bubbles: Boolean(options?.bubbles),
       cancelable: Boolean(options?.cancelable),
       composed: Boolean(options?.composed),
-      timeStamp: uptime() * 1000,
+      timeStamp: elapsed(),
       target: null,
       isTrusted: false,
       isDispatching: false,
