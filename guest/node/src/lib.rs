@@ -4,6 +4,7 @@
 
 mod bindings;
 mod convert;
+mod native;
 mod shims;
 mod typescript;
 

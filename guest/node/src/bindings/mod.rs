@@ -17,10 +17,13 @@ macro_rules! bindings {
 
 bindings! {
     buffer,
+    crypto,
     encoding,
     engine,
+    http,
     jobs,
     kernel,
+    net,
     pipes,
     serializer,
     terminal,

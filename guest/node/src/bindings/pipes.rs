@@ -8,6 +8,9 @@ use sys::{Errno, Event, Fd, Readiness, blocking};
 
 use crate::convert::{Data, OrErrno, OwnedBytes, deadline, status};
 
+/// A pipe takes a bounded amount at a time, so offering it more only costs copies.
+const MOST_PER_WRITE: usize = 256 * 1024;
+
 fn kind(fd: Fd) -> OrErrno<&'static str> {
     OrErrno(pipes::kind(fd).map(|kind| match kind {
         DescriptorKind::File => "file",
@@ -25,7 +28,7 @@ fn write(fd: Fd, data: Data<'_>) -> OrErrno<List<(usize, usize)>> {
     let bytes = data.to_bytes();
     let mut written = 0;
     while written < bytes.len() {
-        match pipes::write(fd, &bytes[written..]) {
+        match pipes::write(fd, &bytes[written..bytes.len().min(written + MOST_PER_WRITE)]) {
             Ok(count) => written += count as usize,
             Err(Errno::Eagain) => break,
             Err(errno) => return OrErrno(Err(errno)),

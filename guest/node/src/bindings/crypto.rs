@@ -1,0 +1,33 @@
+//! Hashes and randomness.
+
+use nodecell_crypto::hash::{self, Hasher};
+use rquickjs::prelude::Func;
+use rquickjs::{Ctx, Object, Result};
+
+use crate::convert::{Bytes, Data, OwnedBytes};
+use crate::native::{Handle, wrap};
+
+type HasherHandle<'js> = Handle<'js, Box<dyn Hasher>>;
+
+fn create_hasher<'js>(ctx: Ctx<'js>, name: String, key: Option<Data<'js>>) -> Result<Option<HasherHandle<'js>>> {
+    let key = key.as_ref().map(Data::to_bytes);
+    hash::hasher(&name, key.as_deref()).map(|hasher| wrap(&ctx, hasher)).transpose()
+}
+
+fn fork_hasher<'js>(ctx: Ctx<'js>, hasher: HasherHandle<'js>) -> Result<HasherHandle<'js>> {
+    wrap(&ctx, hasher.borrow().0.fork())
+}
+
+pub fn register(binding: &Object<'_>) -> Result<()> {
+    binding.set("HASH_NAMES", hash::NAMES.to_vec())?;
+    binding.set("createHasher", Func::from(create_hasher))?;
+    binding.set("forkHasher", Func::from(fork_hasher))?;
+    binding
+        .set("update", Func::from(|hasher: HasherHandle, data: Data| hasher.borrow_mut().0.update(&data.to_bytes())))?;
+    binding.set("digest", Func::from(|hasher: HasherHandle| OwnedBytes(hasher.borrow().0.digest())))?;
+    binding.set("fillRandom", Func::from(|mut bytes: Bytes| sys::random::fill(bytes.as_mut_slice())))?;
+    binding.set(
+        "timingSafeEqual",
+        Func::from(|left: Bytes, right: Bytes| nodecell_crypto::timing_safe_equal(left.as_slice(), right.as_slice())),
+    )
+}
