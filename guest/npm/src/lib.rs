@@ -1,12 +1,20 @@
 //! The sandbox's `npm` and `npx`.
 
+mod archive;
 mod commands;
 mod config;
 mod error;
+mod fetch;
 mod files;
+mod install;
 mod json;
+mod lockfile;
+mod model;
 mod output;
+mod packing;
 mod path;
+mod progress;
+mod resolve;
 mod script;
 mod session;
 mod workspaces;
@@ -17,6 +25,7 @@ use sys::lifecycle::{Guest, Launch, Source, Step};
 use crate::commands::Command;
 use crate::config::{Arguments, Config};
 use crate::error::{Error, Result};
+use crate::install::crew;
 use crate::output::Log;
 use crate::session::{NPM_VERSION, Session};
 
@@ -40,6 +49,9 @@ impl Guest for Npm {
 }
 
 fn run(launch: Launch, log: &mut Log) -> Result<()> {
+    if launch.args == [crew::HELPER] {
+        return crew::serve();
+    }
     let npx = launch.program == "npx";
     let Arguments { settings, mut words } = Arguments::parse(launch.args.get(1..).unwrap_or_default(), npx)?;
     let mut config = Config::default();

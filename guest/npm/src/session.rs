@@ -1,6 +1,6 @@
 //! One run of `npm`: its settings, and the project that it is about.
 
-use sys::vfs;
+use sys::{registry, vfs};
 
 use crate::config::{self, Config, Environment};
 use crate::error::{During, Error, Result};
@@ -49,6 +49,7 @@ impl Session {
                 session.config.add_beneath(config::from_npmrc(&text, &session.environment));
             }
         }
+        session.config.add_beneath(registry::settings());
         session.log = Log::of(&session.config);
         session.global_prefix = path::resolve(&session.cwd, session.config.get("prefix").unwrap_or("/usr/local"));
         if session.is_global() {

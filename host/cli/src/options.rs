@@ -44,6 +44,12 @@ pub struct Options {
     /// Allow connections to a name, *.suffix, address or range; * is every public host
     #[arg(long, value_name = "HOST[:PORT]", value_delimiter = ',', help_heading = "Network")]
     pub allow_net: Vec<NetRule>,
+    /// Do not let npm reach the package registry
+    #[arg(long, help_heading = "Network")]
+    pub no_registry: bool,
+    /// Use your registry credentials for an npm that a script started too
+    #[arg(long, help_heading = "Network")]
+    pub npm_auth: bool,
     /// Open a port of the sandbox on the host's 127.0.0.1
     #[arg(long, value_name = "HOST_PORT:PORT", value_parser = network::port_pair, help_heading = "Network")]
     pub publish: Vec<(u16, u16)>,

@@ -30,6 +30,12 @@ pub fn run(options: Options) -> Result<u8> {
     let mounts = mounts::plan(&options)?;
     let default_cwd = if mounts.iter().any(|mount| mount.guest == APP) { APP } else { "/home/user" };
     let mut builder = network::configure(limit(Sandbox::builder(), &options), &options);
+    if !options.no_registry {
+        builder = builder.allow_registry();
+    }
+    if options.npm_auth {
+        builder = builder.npm_auth();
+    }
     for mount in mounts {
         builder = builder.mount(mount.host, mount.guest, mount.access);
     }

@@ -14,6 +14,7 @@ use nodecell_kernel::{Budgets, Errno, Kernel, image};
 use crate::error::{Error, to_io};
 use crate::guests::Guests;
 use crate::net::{HostGateway, NetRule, Policy, Resolver};
+use crate::registry::{Grant, Registry};
 use crate::run::Machine;
 use crate::{Sandbox, mount};
 
@@ -24,6 +25,7 @@ pub struct Builder {
     mounts: Vec<(PathBuf, String, Access)>,
     env: BTreeMap<String, String>,
     policy: Policy,
+    grant: Grant,
     resolver: Resolver,
     publishes_all: bool,
     memory: u64,
@@ -43,6 +45,7 @@ impl Default for Builder {
             mounts: Vec::new(),
             env: env.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
             policy: Policy::default(),
+            grant: Grant::default(),
             resolver: Resolver::default(),
             publishes_all: false,
             memory: 4 << 30,
@@ -66,6 +69,20 @@ impl Builder {
     /// Sets a variable for every command. Nothing of the host's environment is passed by itself.
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.env.insert(name.into(), value.into());
+        self
+    }
+
+    /// Lets the built-in `npm` download packages from the registries that the host's user has
+    /// configured, with that user's proxy, certificates and credentials.
+    pub fn allow_registry(mut self) -> Self {
+        self.grant.is_open = true;
+        self
+    }
+
+    /// Uses the user's registry credentials for an `npm` that a script started too. Otherwise they
+    /// serve only one that the embedder started, directly or through a shell.
+    pub fn npm_auth(mut self) -> Self {
+        self.grant.trusts_scripts = true;
         self
     }
 
@@ -144,7 +161,8 @@ impl Builder {
             descriptors: Budget::new(self.descriptors, Errno::EMFILE),
         };
         let gateway = HostGateway::new(self.policy, self.resolver, self.publishes_all, budgets.descriptors.clone());
-        let machine = Arc::new(Machine::new(guests, gateway, self.cpu_time));
+        let registry = Registry::new(self.grant, gateway.policy.clone(), budgets.memory.clone());
+        let machine = Arc::new(Machine::new(guests, gateway, registry, self.cpu_time));
         let kernel = Kernel::new(machine.host(), vfs, budgets);
         machine.gateway.publisher.kernel.get_or_init(|| Arc::downgrade(&kernel));
         Ok(Sandbox::new(kernel, machine, storage, self.env, self.timeout))

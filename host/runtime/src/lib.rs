@@ -25,6 +25,7 @@ mod guests;
 mod imports;
 mod mount;
 mod net;
+mod registry;
 mod run;
 mod sandbox;
 mod stdio;

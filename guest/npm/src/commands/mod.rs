@@ -1,7 +1,13 @@
 //! The commands, by name.
 
 mod exec;
+mod init;
+mod install;
+mod list;
+mod pack;
 mod run;
+mod settings;
+mod view;
 
 use crate::error::{Error, Result};
 use crate::session::Session;
@@ -18,12 +24,31 @@ const fn command(names: &'static str, usage: &'static str, run: fn(&Session, &[S
 }
 
 const COMMANDS: &[Command] = &[
+    command(
+        "install i add in ins inst insta instal isnt isnta isntal isntall",
+        "[SPEC...] [-D|-O|-E|-g|--no-save] [--omit KIND]",
+        install::install,
+    ),
+    command("ci clean-install ic install-clean isntall-clean", "[--omit KIND]", install::ci),
+    command("uninstall remove rm r un unlink", "NAME...", install::uninstall),
+    command("update up upgrade udpate", "[NAME...]", install::update),
+    command("prune", "[--omit KIND]", install::prune),
+    command("rebuild rb", "[NAME...]", install::rebuild),
+    command("ls list la ll", "[NAME...] [--all|--depth N] [--json|--parseable]", list::list),
+    command("outdated", "[NAME...] [--json]", list::outdated),
+    command("view info show v", "[SPEC] [FIELD...] [--json]", view::view),
+    command("pack", "[SPEC...] [--pack-destination FOLDER] [--dry-run] [--json]", pack::pack),
+    command("init create innit", "[-y | STARTER[@VERSION] [-- ARG...]]", init::init),
     command("run run-script rum urn", "[SCRIPT] [--if-present] [-- ARG...]", run::run),
     command("start", "[-- ARG...]", run::shorthand),
     command("stop", "[-- ARG...]", run::shorthand),
     command("restart", "[-- ARG...]", run::shorthand),
     command("test t tst", "[-- ARG...]", run::shorthand),
     command("exec x", "[--package SPEC] [--yes] -- COMMAND [ARG...]", exec::exec),
+    command("config c", "get KEY | set KEY=VALUE | delete KEY | list", settings::config),
+    command("pkg", "get [KEY...] | set KEY=VALUE... | delete KEY...", settings::pkg),
+    command("prefix", "[-g]", settings::prefix),
+    command("root", "[-g]", settings::root),
 ];
 
 impl Command {

@@ -21,7 +21,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("-g", "global"),
     ("-h", "help"),
     ("-l", "long"),
-    ("-n", "no-yes"),
+    ("-n", "no-install"),
     ("-O", "save-optional"),
     ("-p", "parseable"),
     ("-P", "save-prod"),
@@ -33,14 +33,14 @@ const ALIASES: &[(&str, &str)] = &[
     ("-ws", "workspaces"),
     ("-y", "yes"),
     ("--location=global", "global"),
-    ("--no", "no-yes"),
+    ("--no", "no-install"),
     ("--quiet", "loglevel=warn"),
     ("--silent", "loglevel=silent"),
     ("--verbose", "loglevel=verbose"),
     ("--ws", "workspaces"),
 ];
 
-const NPX_ALIASES: &[(&str, &str)] = &[("-p", "package"), ("--no-install", "no-yes"), ("--shell", "script-shell")];
+const NPX_ALIASES: &[(&str, &str)] = &[("-p", "package"), ("--shell", "script-shell")];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Arguments {

@@ -1,4 +1,4 @@
-//! Settings, from the command line, `npm_config_*` variables and `.npmrc` files, in that order.
+//! Settings, from the command line, `npm_config_*` variables, `.npmrc` files and the host, in that order.
 
 mod arguments;
 
@@ -11,8 +11,8 @@ const LISTS: [&str; 4] = ["include", "omit", "package", "workspace"];
 const SEPARATOR: &str = "\n\n";
 
 /// Settings that mean something for one command only, and so are not handed to scripts.
-const NOT_INHERITED: [&str; 7] =
-    ["call", "if-present", "include-workspace-root", "package", "prefix", "workspace", "workspaces"];
+const NOT_INHERITED: [&str; 8] =
+    ["call", "if-present", "include-workspace-root", "install", "package", "prefix", "workspace", "workspaces"];
 
 pub type Environment = BTreeMap<String, String>;
 

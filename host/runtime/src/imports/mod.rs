@@ -4,6 +4,7 @@ mod convert;
 mod kernel;
 mod net;
 mod pipes;
+mod registry;
 mod vfs;
 mod wasi;
 

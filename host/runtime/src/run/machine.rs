@@ -12,10 +12,12 @@ use parking_lot::Mutex;
 use super::Task;
 use crate::guests::{Guests, Loaded};
 use crate::net::HostGateway;
+use crate::registry::Registry;
 
 pub(crate) struct Machine {
     pub guests: &'static Guests,
     pub gateway: HostGateway,
+    pub registry: Arc<Registry>,
     pub cpu_limit: Option<Duration>,
     cpu_nanoseconds: AtomicU64,
     /// Set when the sandbox ends.
@@ -31,10 +33,16 @@ pub(crate) struct End {
 }
 
 impl Machine {
-    pub fn new(guests: &'static Guests, gateway: HostGateway, cpu_limit: Option<Duration>) -> Self {
+    pub fn new(
+        guests: &'static Guests,
+        gateway: HostGateway,
+        registry: Arc<Registry>,
+        cpu_limit: Option<Duration>,
+    ) -> Self {
         Self {
             guests,
             gateway,
+            registry,
             cpu_limit,
             cpu_nanoseconds: AtomicU64::new(0),
             end: OnceLock::new(),
