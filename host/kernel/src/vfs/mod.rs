@@ -11,6 +11,7 @@
 //! The table never changes once the sandbox runs, so it has no lock. Each layer has its own, and
 //! they are taken from the outside in.
 
+mod changes;
 mod devices;
 mod filesystem;
 mod host;
@@ -27,6 +28,7 @@ mod watch;
 
 use std::sync::Arc;
 
+pub use self::changes::{Applied, Difference, DifferenceKind, NotApplied};
 pub use self::filesystem::{ChangeSink, File, FileSystem, Handle, HostFolder, Platform, Subscription};
 use self::host::{Guard, Meter};
 pub use self::image::{Image, ImageBuilder};

@@ -112,7 +112,8 @@ impl Vfs {
                 target.truncate(0)?;
             }
             if before.mode != source.metadata.mode {
-                target.set_mode(source.metadata.mode)?;
+                // WASI has no modes.
+                target.set_mode(source.metadata.mode).or_else(|errno| (errno == Errno::ENOSYS).then_some(()).ok_or(errno))?;
             }
         }
         // A device has no size, and may have no end.

@@ -9,6 +9,8 @@ mod file;
 mod folder;
 #[cfg(target_os = "linux")]
 mod inotify;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::Path;

@@ -2,7 +2,7 @@
 
 use super::file::OverlayFile;
 use super::tree::Found;
-use super::{Body, Contents, Node, NodeId, Overlay};
+use super::{Body, Contents, Node, NodeId, Overlay, Tree};
 use crate::errno::Errno;
 use crate::vfs::filesystem::if_exists;
 use crate::vfs::{Entry, FileSystem, FileType, Handle, Metadata, OpenFlags, Permissions, Timestamp, path};
@@ -37,14 +37,14 @@ impl Overlay {
     }
 
     fn check_empty(&self, path: &str, found: &Metadata) -> Result<(), Errno> {
-        let occupied = found.file_type == FileType::Directory && !self.entries(path)?.is_empty();
+        let occupied = found.file_type == FileType::Directory && !self.entries(|tree| tree.find(path))?.is_empty();
         if occupied { Err(Errno::ENOTEMPTY) } else { Ok(()) }
     }
 
     /// Lists a directory, whatever its mode.
-    pub(super) fn entries(&self, path: &str) -> Result<Vec<Entry>, Errno> {
+    pub(super) fn entries(&self, find: impl FnOnce(&Tree) -> Result<Found, Errno>) -> Result<Vec<Entry>, Errno> {
         let state = self.0.state.read();
-        let id = match state.tree.find(path)? {
+        let id = match find(&state.tree)? {
             Found::Upper(id) => id,
             Found::Lower(lower) => {
                 drop(state);
@@ -65,6 +65,20 @@ impl Overlay {
         });
         entries.append(&mut below);
         Ok(entries)
+    }
+
+    pub(super) fn describe(&self, find: impl FnOnce(&Tree) -> Result<Found, Errno>) -> Result<Metadata, Errno> {
+        let state = self.0.state.read();
+        let (own, lower) = match find(&state.tree)? {
+            Found::Upper(id) => (Some(state.tree.node(id).stat()), state.tree.node(id).lower.clone()),
+            Found::Lower(lower) => (None, Some(lower)),
+        };
+        drop(state);
+        let below = lower.map_or(Err(Errno::ENOENT), |lower| self.lower()?.stat(&lower));
+        Ok(match own {
+            Some(own) => self.merge(own, below.ok()),
+            None => self.as_ours(below?),
+        })
     }
 
     fn change_metadata(&self, path: &str, change: impl FnOnce(&mut Metadata)) -> Result<(), Errno> {
@@ -107,7 +121,7 @@ impl Overlay {
     }
 }
 
-fn own_entries(tree: &super::Tree, id: NodeId) -> Result<Vec<Entry>, Errno> {
+fn own_entries(tree: &Tree, id: NodeId) -> Result<Vec<Entry>, Errno> {
     let Body::Directory(entries) = &tree.get(id).ok_or(Errno::ENOENT)?.body else { return Err(Errno::ENOTDIR) };
     let entry = |(name, child): (&str, _)| Entry { name: name.into(), file_type: tree.node(child).metadata.file_type };
     Ok(entries.iter().map(|(name, child)| entry((name, *child))).collect())
@@ -134,17 +148,7 @@ fn check_open(found: &Metadata, how: OpenFlags) -> Result<(), Errno> {
 
 impl FileSystem for Overlay {
     fn stat(&self, path: &str) -> Result<Metadata, Errno> {
-        let state = self.0.state.read();
-        let (own, lower) = match state.tree.find(path)? {
-            Found::Upper(id) => (Some(state.tree.node(id).stat()), state.tree.node(id).lower.clone()),
-            Found::Lower(lower) => (None, Some(lower)),
-        };
-        drop(state);
-        let below = lower.map_or(Err(Errno::ENOENT), |lower| self.lower()?.stat(&lower));
-        Ok(match own {
-            Some(own) => self.merge(own, below.ok()),
-            None => self.as_ours(below?),
-        })
+        self.describe(|tree| tree.find(path))
     }
 
     fn access(&self, path: &str, wanted: Permissions) -> Result<(), Errno> {
@@ -188,7 +192,7 @@ impl FileSystem for Overlay {
                 found.permits(Permissions::READ)?;
             }
         }
-        self.entries(path)
+        self.entries(|tree| tree.find(path))
     }
 
     fn read_link(&self, path: &str) -> Result<String, Errno> {

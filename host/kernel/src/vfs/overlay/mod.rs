@@ -7,7 +7,9 @@
 //! Lock order: `changing`, then `state`. `state` is never held across a call to the lower layer,
 //! and calls that only read do not take `changing`.
 
+mod apply;
 mod calls;
+mod compare;
 mod contents;
 mod file;
 mod state;

@@ -1,6 +1,6 @@
 //! An overlay's tree, with what it costs and which of its files are open.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::tree::Origin;
 use super::{Body, Contents, Node, NodeId, Tree};
@@ -160,6 +160,34 @@ impl State {
         let freed = before - contents.footprint();
         self.refund(freed, 0);
         Ok(())
+    }
+
+    /// Says what the lower layer now has at `lower`: the same as a node, or nothing.
+    pub fn set_origin(&mut self, lower: &str, origin: Option<Origin>) {
+        self.last_read.remove(lower);
+        match origin {
+            // Not charged: the embedder asked for it, and there is at most one for each node.
+            Some(origin) => _ = self.tree.origins_mut().insert(lower.into(), origin),
+            None if self.tree.origins_mut().remove(lower).is_some() => self.refund(origin_footprint(lower), 0),
+            None => {}
+        }
+    }
+
+    /// Lets the lower file at `lower` show again, in place of the entry that equals it.
+    pub fn give_back(&mut self, parent: NodeId, name: &str, lower: &str) {
+        if let Some(child) = self.tree.detach(parent, name) {
+            self.refund(ENTRY + name.len() as u64, 0);
+            self.set_origin(lower, None);
+            self.collect(child);
+        }
+    }
+
+    pub fn open_nodes(&self) -> HashSet<NodeId> {
+        self.open.keys().copied().collect()
+    }
+
+    pub fn is_open(&self, id: NodeId) -> bool {
+        self.open.contains_key(&id)
     }
 
     pub fn hold(&mut self, id: NodeId) {

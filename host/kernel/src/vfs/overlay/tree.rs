@@ -80,7 +80,7 @@ pub struct Origin {
 }
 
 /// What a path names.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Found {
     Upper(NodeId),
     /// Whatever the lower layer has at this path, which may be nothing.
