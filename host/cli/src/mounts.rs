@@ -4,9 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use nodecell::Access;
+use nodecell::{Access, DifferenceKind, Sandbox};
 
-use crate::failure::with_hint;
+use crate::failure::{say, with_hint};
 use crate::options::Options;
 
 pub const APP: &str = "/app";
@@ -74,4 +74,20 @@ fn project_folder() -> Result<PathBuf> {
 fn resolved(path: &Path) -> PathBuf {
     let through = |ancestor: &Path| Some(ancestor.canonicalize().ok()?.join(path.strip_prefix(ancestor).ok()?));
     path.ancestors().find_map(through).unwrap_or_else(|| path.to_owned())
+}
+
+/// Says what a run has changed in its copy-on-write mounts, if anything.
+pub fn count_discarded(sandbox: &Sandbox) {
+    let changes = match sandbox.changes() {
+        Ok(changes) if changes.is_empty() => return,
+        Ok(changes) => changes,
+        Err(error) => return say(format_args!("discarded all changes (--ephemeral), uncounted: {error}")),
+    };
+    let [added, modified, deleted] = [DifferenceKind::Added, DifferenceKind::Modified, DifferenceKind::Deleted]
+        .map(|kind| changes.iter().filter(|change| change.kind == kind).count());
+    let noun = if changes.len() == 1 { "change" } else { "changes" };
+    say(format_args!(
+        "discarded {} {noun} (--ephemeral): {added} added, {modified} modified, {deleted} deleted",
+        changes.len()
+    ));
 }

@@ -60,7 +60,7 @@ pub struct Options {
     /// Memory of all processes and in-memory files [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = units::size, help_heading = "Limits")]
     pub memory: Option<u64>,
-    /// Bytes added to read-write mounts [default: 16G]
+    /// Bytes added to files, on the host or in memory [default: 16G]
     #[arg(long, value_name = "SIZE", value_parser = units::size, help_heading = "Limits")]
     pub disk: Option<u64>,
     /// Files and folders created [default: 2000000]

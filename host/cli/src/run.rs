@@ -1,5 +1,7 @@
 //! Running one command in a new sandbox, on the host's standard streams.
 
+use std::io::IsTerminal;
+
 use anyhow::Result;
 use libc::c_int;
 use nodecell::{Builder, Child, HostTerminal, Sandbox, Signal, Stdio};
@@ -77,6 +79,9 @@ pub fn run(options: Options) -> Result<u8> {
     // For its other causes, the process's own stderr has had the line.
     if let Some(cause) = status.error.filter(|_| status.timed_out) {
         say(cause);
+    }
+    if options.ephemeral && std::io::stderr().is_terminal() {
+        mounts::count_discarded(&sandbox);
     }
     // Exiting frees a large in-memory tree faster than dropping it would.
     std::mem::forget(sandbox);

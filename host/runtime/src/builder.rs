@@ -109,7 +109,7 @@ impl Builder {
         Self { memory: bytes, ..self }
     }
 
-    /// Limits the bytes added to read-write mounts. The default is 16 GiB.
+    /// Limits the bytes added to read-write mounts or kept in in-memory files. The default is 16 GiB.
     pub fn disk(self, bytes: u64) -> Self {
         Self { disk: bytes, ..self }
     }
@@ -140,7 +140,13 @@ impl Builder {
     }
 
     /// Makes the sandbox. Fails if a folder cannot be mounted.
-    pub fn build(mut self) -> Result<Sandbox, Error> {
+    pub fn build(self) -> Result<Sandbox, Error> {
+        self.build_on(None)
+    }
+
+    /// With `original`, the files are a fork of those.
+    pub(crate) fn build_on(mut self, original: Option<&Vfs>) -> Result<Sandbox, Error> {
+        let settings = Self { mounts: Vec::new(), ..self.clone() };
         let guests = Guests::shared()?;
         let memory = Budget::new(self.memory, Errno::ENOMEM);
         let storage = vfs::Budgets {
@@ -148,7 +154,12 @@ impl Builder {
             disk: Budget::new(self.disk, Errno::ENOSPC),
             files: Budget::new(self.files, Errno::ENOSPC),
         };
-        let mut vfs = Vfs::new(&guests.image, storage.clone(), Arc::new(Os));
+        let mut vfs = match original {
+            Some(original) => {
+                original.fork(storage.clone()).map_err(|errno| Error::File { path: "/".into(), errno })?
+            }
+            None => Vfs::new(&guests.image, storage.clone(), Arc::new(Os)),
+        };
         // Outer mounts first, so that they do not hide inner ones.
         self.mounts.sort_by_key(|(_, guest, _)| guest.len());
         for (host, guest, access) in self.mounts {
@@ -165,11 +176,11 @@ impl Builder {
         let machine = Arc::new(Machine::new(guests, gateway, registry, self.cpu_time));
         let kernel = Kernel::new(machine.host(), vfs, budgets);
         machine.gateway.publisher.kernel.get_or_init(|| Arc::downgrade(&kernel));
-        Ok(Sandbox::new(kernel, machine, storage, self.env, self.timeout))
+        Ok(Sandbox::new(kernel, machine, storage, self.env, self.timeout, settings))
     }
 }
 
-struct Os;
+pub(crate) struct Os;
 
 impl vfs::Platform for Os {
     fn now(&self) -> vfs::Timestamp {

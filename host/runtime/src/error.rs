@@ -18,6 +18,9 @@ pub enum Error {
     /// A host folder could not be mounted.
     #[error("cannot mount {} at {guest}: {cause}", host.display())]
     Mount { host: PathBuf, guest: String, cause: io::Error },
+    /// The changes in a copy-on-write mount could not be listed or readied for writing.
+    #[error("cannot compare the sandbox's files with the host's: {}", describe(*errno))]
+    Changes { errno: Errno },
     /// A port of the host could not be opened.
     #[error("cannot open port {host_port} on the host: {cause}")]
     Publish { host_port: u16, cause: io::Error },

@@ -17,6 +17,7 @@
 //! Guests run on the crate's own threads, so its futures work under any executor.
 
 mod builder;
+mod changes;
 mod child;
 mod command;
 mod error;
@@ -39,7 +40,7 @@ pub use guests::cache_directory;
 pub use net::{Event, Events, InvalidNetRule, NetRule, Ports, Refusal};
 pub use nodecell_kernel::Errno;
 pub use nodecell_kernel::terminal::WindowSize;
-pub use nodecell_kernel::vfs::{Access, Entry, FileType, Metadata};
+pub use nodecell_kernel::vfs::{Access, Applied, Difference, DifferenceKind, Entry, FileType, Metadata, NotApplied};
 pub use sandbox::{Gauge, Sandbox, Usage};
 pub use stdio::HostTerminal;
 pub use stream::Stream;

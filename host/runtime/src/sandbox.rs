@@ -16,6 +16,8 @@ pub struct Sandbox {
     pub(crate) kernel: Arc<Kernel>,
     pub(crate) machine: Arc<Machine>,
     pub(crate) env: BTreeMap<String, String>,
+    /// What a fork is built with.
+    pub(crate) settings: Builder,
     storage: vfs::Budgets,
     _timeout: Option<Timer>,
 }
@@ -51,13 +53,14 @@ impl Sandbox {
         storage: vfs::Budgets,
         env: BTreeMap<String, String>,
         timeout: Option<Duration>,
+        settings: Builder,
     ) -> Self {
         let timeout = timeout.map(|limit| {
             let (kernel, machine) = (kernel.clone(), machine.clone());
             let end = End { cause: format!("timed out after {limit:?} (--timeout)"), timed_out: true };
             Timer::at(clock::after(limit), move || machine.shut_down(&kernel, end))
         });
-        Self { kernel, machine, env, storage, _timeout: timeout }
+        Self { kernel, machine, env, settings, storage, _timeout: timeout }
     }
 
     /// Prepares to run `program`: a path in the sandbox, or a name on its `PATH`.

@@ -28,6 +28,8 @@ impl Vfs {
         }
         let last = match how {
             _ if how.contains(OpenFlags::CREATE | OpenFlags::EXCLUSIVE) => Last::Name,
+            _ if how.contains(OpenFlags::CREATE | OpenFlags::NO_FOLLOW) => Last::Name,
+            _ if how.contains(OpenFlags::CREATE) => Last::Create,
             _ if how.contains(OpenFlags::NO_FOLLOW) => Last::Keep,
             _ => Last::Follow,
         };
@@ -113,7 +115,9 @@ impl Vfs {
             }
             if before.mode != source.metadata.mode {
                 // WASI has no modes.
-                target.set_mode(source.metadata.mode).or_else(|errno| (errno == Errno::ENOSYS).then_some(()).ok_or(errno))?;
+                target
+                    .set_mode(source.metadata.mode)
+                    .or_else(|errno| (errno == Errno::ENOSYS).then_some(()).ok_or(errno))?;
             }
         }
         // A device has no size, and may have no end.
@@ -126,7 +130,7 @@ impl Vfs {
 
 fn open_place(place: &Place, last: Last, mut how: OpenFlags, mode: u32) -> Result<Handle, Errno> {
     if how.contains(OpenFlags::CREATE) && place.ending != Ending::Name {
-        return Err(if place.ending.is_dots() && last == Last::Name { Errno::EEXIST } else { Errno::EISDIR });
+        return Err(if place.ending.is_dots() && how.contains(OpenFlags::EXCLUSIVE) { Errno::EEXIST } else { Errno::EISDIR });
     }
     if how.contains(OpenFlags::DIRECTORY) || place.ending != Ending::Name {
         if place.stat(last)?.file_type != FileType::Directory {

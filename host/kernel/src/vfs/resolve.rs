@@ -12,6 +12,8 @@ pub(super) enum Last {
     Follow,
     /// Follow it only before a trailing slash, as `lstat` does.
     Keep,
+    /// Follow it unless before a trailing slash, with which no file can be made.
+    Create,
     /// Never follow it: the call makes or removes that name.
     Name,
 }
@@ -157,14 +159,14 @@ impl Walk<'_> {
         let (directories, name) = path::split(trimmed);
         self.descend(directories)?;
         self.push(name)?;
-        if last == Last::Name || last == Last::Keep && ending == Ending::Name {
+        if matches!((last, ending), (Last::Name, _) | (Last::Keep, Ending::Name) | (Last::Create, Ending::Slash)) {
             return Ok(ending);
         }
         let (mount, inner) = self.vfs.mount_of(&self.reached);
         // If this is no link, or is not there, the call itself has the answer.
         let Ok(contents) = mount.files.read_link(inner) else { return Ok(ending) };
         self.leave_link(&contents)?;
-        let inner_ending = self.follow(&contents, Last::Follow)?;
+        let inner_ending = self.follow(&contents, if last == Last::Create { last } else { Last::Follow })?;
         Ok(if inner_ending == Ending::Name { ending } else { inner_ending })
     }
 

@@ -107,7 +107,11 @@ impl Overlay {
             _ => Some((file.inode, file.size, file.modified, file.mode)),
         };
         let now = if_exists(host.stat(path))?.map(version);
-        if now == self.origin(path).map(|origin| version(origin.seen)) { Ok(()) } else { Err(NotApplied::ChangedOnHost) }
+        if now == self.origin(path).map(|origin| version(origin.seen)) {
+            Ok(())
+        } else {
+            Err(NotApplied::ChangedOnHost)
+        }
     }
 
     fn delete(&self, host: &dyn FileSystem, deletion: &Difference) -> Outcome {
@@ -138,7 +142,8 @@ impl Overlay {
             if write.file_type == FileType::Symlink {
                 host.symlink(&self.link_contents(found)?, &temporary)?;
             } else {
-                let file = host.open(&temporary, OpenFlags::WRITE | OpenFlags::CREATE | OpenFlags::EXCLUSIVE, 0o600)?.file;
+                let file =
+                    host.open(&temporary, OpenFlags::WRITE | OpenFlags::CREATE | OpenFlags::EXCLUSIVE, 0o600)?.file;
                 // First, so that a file which is too large is refused before it is written.
                 file.truncate(ours.size)?;
                 copy_contents(&*self.contents(found)?, &*file)?;

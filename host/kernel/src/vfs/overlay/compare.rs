@@ -36,7 +36,9 @@ impl Overlay {
                 differences.push((Difference { path: pair.path.clone(), kind, file_type }, found.cloned()));
             };
             match (&pair.ours, pair.theirs) {
-                (Some((found, ours)), Some(theirs)) if (*ours == FileType::Directory) == (theirs == FileType::Directory) => {
+                (Some((found, ours)), Some(theirs))
+                    if (*ours == FileType::Directory) == (theirs == FileType::Directory) =>
+                {
                     if *ours != theirs || self.differs(found, &pair.path)? {
                         note(DifferenceKind::Modified, *ours, Some(found));
                     }
@@ -62,7 +64,10 @@ impl Overlay {
     }
 
     #[allow(clippy::type_complexity, reason = "the two halves of a `Pair`, by name")]
-    fn entries_of_both(&self, pair: &Pair) -> Result<BTreeMap<String, (Option<(Found, FileType)>, Option<FileType>)>, Errno> {
+    fn entries_of_both(
+        &self,
+        pair: &Pair,
+    ) -> Result<BTreeMap<String, (Option<(Found, FileType)>, Option<FileType>)>, Errno> {
         let mut both = BTreeMap::new();
         if let Some((directory, FileType::Directory)) = &pair.ours {
             for entry in self.entries(|_| Ok(directory.clone()))? {

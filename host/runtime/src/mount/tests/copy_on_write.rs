@@ -26,14 +26,26 @@ fn changes_are_listed_and_applied() {
     vfs.unlink(APP, "gone").unwrap();
     vfs.rename(APP, "src", "lib").unwrap();
     vfs.symlink(APP, "/app/lib/a", "link").unwrap();
-    assert_changes(vfs, &[
-        ("edited", Modified), ("gone", Deleted), ("lib", Added), ("lib/a", Added), ("link", Added), ("src", Deleted), ("src/a", Deleted),
-    ]);
+    assert_changes(
+        vfs,
+        &[
+            ("edited", Modified),
+            ("gone", Deleted),
+            ("lib", Added),
+            ("lib/a", Added),
+            ("link", Added),
+            ("src", Deleted),
+            ("src/a", Deleted),
+        ],
+    );
     assert_eq!(project.on_host("edited").as_deref(), Some("old"));
 
     assert_eq!(vfs.apply().unwrap().written.len(), 7);
     assert_changes(vfs, &[]);
-    assert_eq!(["edited", "link", "gone"].map(|path| project.on_host(path)), [Some("new".into()), Some("a".into()), None]);
+    assert_eq!(
+        ["edited", "link", "gone"].map(|path| project.on_host(path)),
+        [Some("new".into()), Some("a".into()), None]
+    );
     fs::write(project.host("edited"), "newer").unwrap();
     assert_eq!(project.read("edited").as_deref(), Ok("newer"));
 }
@@ -72,16 +84,21 @@ fn what_changed_on_the_host_is_kept() {
 
 #[test]
 fn applying_follows_the_rules_of_host_mounts() {
-    let project = Project::new(Access::CopyOnWrite, &[(".git/HEAD", "head"), (".npmrc", "_auth=x\n"), ("moved", "kept")]);
+    let project =
+        Project::new(Access::CopyOnWrite, &[(".git/HEAD", "head"), (".npmrc", "_auth=x\n"), ("moved", "kept")]);
     project.write(".git/HEAD", "changed").unwrap();
     project.vfs.rename(APP, "moved", ".git/moved").unwrap();
     project.vfs.unlink(APP, ".npmrc").unwrap();
     project.vfs.symlink(APP, "../secret", "out").unwrap();
     let (denied, outside) = (NotApplied::Failed(Errno::EACCES), NotApplied::Failed(Errno::EPERM));
-    assert_refuses(&project.vfs, &[
-        (".git/HEAD", denied), (".git/moved", denied), (".npmrc", denied), ("moved", denied), ("out", outside),
-    ]);
-    assert_eq!([".git/HEAD", ".npmrc", "moved"].map(|path| project.on_host(path).unwrap()), ["head", "_auth=x\n", "kept"]);
+    assert_refuses(
+        &project.vfs,
+        &[(".git/HEAD", denied), (".git/moved", denied), (".npmrc", denied), ("moved", denied), ("out", outside)],
+    );
+    assert_eq!(
+        [".git/HEAD", ".npmrc", "moved"].map(|path| project.on_host(path).unwrap()),
+        ["head", "_auth=x\n", "kept"]
+    );
 }
 
 #[test]
@@ -103,7 +120,10 @@ fn a_fork_starts_alike_and_goes_its_own_way() {
     fork.write_file(APP, "file", REPLACE, 0o666, b"the fork's").unwrap();
     fs::write(project.host("later"), "the host's").unwrap();
 
-    assert_eq!(["/tmp/log", "file", "later"].map(|path| read(&fork, path).unwrap()), ["before", "the fork's", "the host's"]);
+    assert_eq!(
+        ["/tmp/log", "file", "later"].map(|path| read(&fork, path).unwrap()),
+        ["before", "the fork's", "the host's"]
+    );
     assert_eq!(["/tmp/log", "file"].map(|path| project.read(path).unwrap()), ["before after", "old"]);
     assert_changes(&fork, &[("file", Modified)]);
     assert_refuses(&fork, &[]);

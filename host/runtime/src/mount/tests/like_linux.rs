@@ -130,7 +130,8 @@ impl Linux {
                     (true, true) => OFlags::RDWR,
                     (_, write) => [OFlags::RDONLY, OFlags::WRONLY][usize::from(write)],
                 };
-                let others = [OFlags::APPEND, OFlags::CREATE, OFlags::EXCL, OFlags::TRUNC, OFlags::DIRECTORY, OFlags::NOFOLLOW];
+                let others =
+                    [OFlags::APPEND, OFlags::CREATE, OFlags::EXCL, OFlags::TRUNC, OFlags::DIRECTORY, OFlags::NOFOLLOW];
                 for (bit, flag) in others.into_iter().enumerate() {
                     flags.set(flag, how.bits() & (4 << bit) != 0);
                 }
@@ -139,7 +140,8 @@ impl Linux {
             }
             Call::Read(slot, offset, limit) => {
                 let (mut file, mut bytes) = (file(slot)?, vec![0; *limit as usize]);
-                let count = if let Some(offset) = offset { file.read_at(&mut bytes, *offset) } else { file.read(&mut bytes) };
+                let count =
+                    if let Some(offset) = offset { file.read_at(&mut bytes, *offset) } else { file.read(&mut bytes) };
                 Ok(show(&bytes[..count?]))
             }
             Call::Write(slot, Some(offset), count) => file(slot)?.write_at(&b"12345678"[..*count], *offset).map(show),
@@ -170,7 +172,8 @@ impl Linux {
 }
 
 fn names_in(folder: impl AsRef<Path>) -> std::io::Result<Vec<String>> {
-    let mut names: Vec<_> = fs::read_dir(folder)?.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        fs::read_dir(folder)?.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     Ok(names)
 }
@@ -190,7 +193,9 @@ fn call_vfs(vfs: &Vfs, files: &mut [Option<OpenFile>], call: &Call) -> Result<St
         Call::ReadFile(path) => vfs.read_file(CALLER, path).map(show),
         Call::Stat(path, follow) => vfs.stat(CALLER, path, *follow).map(summary),
         Call::SetMode(path, mode) => vfs.set_mode(CALLER, path, Follow::Yes, *mode).map(show),
-        Call::List(path) => Ok(show(vfs.read_directory(CALLER, path)?.into_iter().map(|entry| entry.name).collect::<Vec<_>>())),
+        Call::List(path) => {
+            Ok(show(vfs.read_directory(CALLER, path)?.into_iter().map(|entry| entry.name).collect::<Vec<_>>()))
+        }
         Call::MakeDirectory(path) => vfs.create_directory(CALLER, path, 0o777).map(show),
         Call::RemoveDirectory(path) => vfs.remove_directory(CALLER, path).map(show),
         Call::Unlink(path) => vfs.unlink(CALLER, path).map(show),

@@ -81,7 +81,9 @@ fn no_link_is_stored_that_points_outside() {
     for contents in ["..", "../secret", "/tmp", "/", "a/../../x", "/app/..", "../../../app/a", "theirs/passwd"] {
         assert_eq!(vfs.symlink(APP, contents, "link"), Err(Errno::EPERM), "{contents}");
     }
-    for (contents, stored) in [("/app/a/b/file", "b/file"), ("/app", ".."), ("../../app/a", "."), ("b/../x", "x"), ("./b/", "./b/")] {
+    for (contents, stored) in
+        [("/app/a/b/file", "b/file"), ("/app", ".."), ("../../app/a", "."), ("b/../x", "x"), ("./b/", "./b/")]
+    {
         vfs.symlink(APP, contents, "a/link").unwrap();
         assert_eq!(fs::read_link(project.host("a/link")).unwrap().to_str(), Some(stored));
         vfs.unlink(APP, "a/link").unwrap();
@@ -139,9 +141,15 @@ fn git_is_read_only() {
     project.link_on_host(".git/hooks", "hooks");
     vfs.symlink(APP, "/app/.git/hooks", "/tmp/hooks").unwrap();
     let mut answers = every_change(&project, ".git/hooks/pre-commit");
-    answers.extend(every_change(&project, "/tmp/hooks/pre-commit").into_iter().filter(|answer| *answer != Err(Errno::EXDEV)));
+    answers.extend(
+        every_change(&project, "/tmp/hooks/pre-commit").into_iter().filter(|answer| *answer != Err(Errno::EXDEV)),
+    );
     answers.extend(every_change(&project, "hooks/pre-commit"));
-    answers.extend([vfs.rename(APP, ".git", "moved"), vfs.symlink(APP, "hooks", "link"), project.write(".git/new", "")]);
+    answers.extend([
+        vfs.rename(APP, ".git", "moved"),
+        vfs.symlink(APP, "hooks", "link"),
+        project.write(".git/new", ""),
+    ]);
     for name in ["sub/.git", "sub/.GIT", "sub/.Git. ", "sub/.g\u{200c}it", "sub/GIT~1"] {
         answers.extend([
             project.write(name, "gitdir: elsewhere"),

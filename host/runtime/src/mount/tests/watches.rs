@@ -32,8 +32,8 @@ impl Ear {
 fn the_sandboxs_changes_are_heard() {
     for access in [Access::ReadWrite, Access::CopyOnWrite] {
         let project = Project::new(access, &[("src/deep/file", ""), ("src/main.js", "")]);
-        let [shallow, deep, file] =
-            [("src", false), ("/", true), ("src/main.js", false)].map(|(path, recursive)| Ear::new(&project, path, recursive));
+        let [shallow, deep, file] = [("src", false), ("/", true), ("src/main.js", false)]
+            .map(|(path, recursive)| Ear::new(&project, path, recursive));
         project.write("src/deep/file", "x").unwrap();
         project.write("src/main.js", "x").unwrap();
         project.vfs.rename(APP, "src/main.js", "src/last.js").unwrap();
