@@ -1,4 +1,37 @@
 // Ends quickjs.c, so that these files see all of its private types and functions.
 
+#include "lower-analysis.c"
+#include "lower-stack.c"
+#include "lower.c"
+#include "caches.c"
+#include "objects.c"
+#include "frames.c"
+#include "run-slow.c"
+#include "run.c"
+
+#include "script.c"
+#include "source-text.c"
+#include "stack-trace.c"
+#include "throw-site.c"
+#include "wording.c"
+#include "messages.c"
+
+#include "access.c"
 #include "snapshot.c"
 #include "binding.c"
+
+// Gets a function ready for its first call. Returns false if that throws.
+static bool js_prepare_function(JSValueConst function)
+{
+    return js_lower(JS_VALUE_GET_OBJ(function)->u.func.function_bytecode);
+}
+
+static void js_free_additions(JSRuntime *rt)
+{
+    js_free_traces(rt);
+    for (int c = 0; c < countof(rt->caches.characters); c++) {
+        if (rt->caches.characters[c])
+            js_free_string(rt, rt->caches.characters[c]);
+    }
+    rt->mf.js_free(rt->malloc_state.opaque, rt->frames);
+}

@@ -24,10 +24,33 @@ BINDING(binding_heap_used)
     return js_int64(ctx->rt->malloc_state.malloc_size);
 }
 
+BINDING(binding_set_stack_formatter)
+{
+    set_value(ctx, &ctx->rt->traces.formatter, js_dup(argv[0]));
+    return JS_UNDEFINED;
+}
+
+BINDING(binding_hide_frames_of)
+{
+    JSFunctionBytecode *b = JS_GetFunctionBytecode(argv[0]);
+    if (!b || !b->script)
+        return js_throw_about(ctx, "%s has no source", argv[0]);
+    b->script->is_hidden = true;
+    return JS_UNDEFINED;
+}
+
+BINDING(binding_locate_throw)
+{
+    return js_locate_throw(ctx, argv[0], JS_ToBool(ctx, argv[1]));
+}
+
 static const JSCFunctionListEntry binding_functions[] = {
 #define EXPORT(name, length, function) JS_CFUNC_DEF2(name, length, function, JS_PROP_C_W_E)
     EXPORT("getAsyncContext", 0, binding_get_async_context),
     EXPORT("setAsyncContext", 1, binding_set_async_context),
+    EXPORT("setStackFormatter", 1, binding_set_stack_formatter),
+    EXPORT("hideFramesOf", 1, binding_hide_frames_of),
+    EXPORT("locateThrow", 2, binding_locate_throw),
     EXPORT("collectGarbage", 0, binding_collect_garbage),
     EXPORT("heapUsed", 0, binding_heap_used),
 #undef EXPORT

@@ -21,3 +21,48 @@ typedef struct JSHeap {
     size_t ceiling; // the bytes in use when the host last refused memory, or 0
     struct list_head permanent_objects;
 } JSHeap;
+
+#define MAX_EMBEDDED_PROPERTIES 42
+
+// The shapes that a realm keeps at hand until the next collection.
+enum { SHAPE_EMPTY, SHAPE_FUNCTION, SHAPE_CONSTRUCTOR, SHAPE_ASYNC_FUNCTION, SHAPE_ITERATOR_RESULT, SHAPE_KINDS };
+
+typedef struct JSCaches {
+    uint32_t epoch;
+    uint32_t last_shape_id;
+    struct JSShape **pinned;
+    int pinned_count, pinned_room;
+    struct JSString *characters[256];
+} JSCaches;
+
+typedef struct JSLineColumn {
+    int line, column;
+} JSLineColumn;
+
+typedef struct JSPosition {
+    uint32_t offset;
+    uint32_t expression_start; // of a call's callee, or of a pattern
+} JSPosition;
+
+typedef struct JSScript {
+    JSAtom name;
+    uint32_t length;
+    int first_line, first_column; // from 1, and from 0
+    uint32_t source_url;          // the offset of what follows `//# sourceURL=`, or 0
+    bool is_hidden;               // from stack traces
+    bool is_eval;
+    struct JSScript *eval_script; // with the next two: who called `eval` or `Function`
+    uint32_t eval_position;
+    JSAtom eval_function;
+    JSLineColumn *landmarks;
+    uint32_t last_landmark;
+    char text[];
+} JSScript;
+
+typedef struct JSTraces {
+    JSValue formatter;
+    JSAtom stack_key, location_key, origin_key, limit_name;
+    JSValue thrown;  // only ever compared
+    JSValue thrower; // its bytecode
+    uint32_t thrown_in; // 1 + its instruction
+} JSTraces;

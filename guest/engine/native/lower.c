@@ -1,0 +1,638 @@
+// Lowers a function's stack bytecode to the instructions of code.h. What has no instruction of its own
+// becomes I_STEP, which has QuickJS's interpreter run that one bytecode.
+
+static JSValue borrowed_atom_value(JSRuntime *rt, JSAtom atom)
+{
+    JSAtomStruct *p = rt->atom_array[atom];
+    return JS_MKPTR(p->atom_type == JS_ATOM_TYPE_STRING ? JS_TAG_STRING : JS_TAG_SYMBOL, p);
+}
+
+static void lower_step(Lowering *L)
+{
+    Step *step = L->step;
+    fill_below(L, L->depth);
+    put_site(L, step);
+    JSInsn *insn = put_insn(L, step_jumps(step->op) ? I_STEP_OR_JUMP : I_STEP, 0, temporary(L, L->depth), 0, 0, 0);
+    insn->wide = step->offset;
+    if (step_jumps(step->op))
+        put_jump(L, L->steps + step->operand);
+    reset_stack(L, step_falls_through(step->op) ? step[1].depth : 0);
+}
+
+static void lower_check(Lowering *L, const Step *access)
+{
+    fill_volatile_below(L, L->depth);
+    put_site(L, access);
+    put_insn(L, I_CHECK_VARIABLE, 0, 0, variable_slot(L, access->operand), 0, 0);
+}
+
+static void lower_store(Lowering *L, const Step *store, bool keeps_value)
+{
+    int slot = variable_slot(L, store->operand), level = L->depth - 1;
+    if (store->is_checked)
+        lower_check(L, store);
+    fill_volatile_below(L, level);
+    for (int below = 0; below < level && below < MAX_UNFILLED; below++) {
+        if (is_borrowed_at(L, below, slot))
+            fill(L, below);
+    }
+    Entry value = entry_at(L, level);
+    if (value.kind == FILLED)
+        put_insn(L, I_STORE, OWNS_B, slot, value.slot, 0, 0);
+    else
+        put_load(L, value, slot, OWNS_A);
+    L->depth--;
+    if (keeps_value)
+        push_variable(L, store->operand);
+}
+
+static void lower_capture_store(Lowering *L, const Step *store)
+{
+    Entry value;
+    pop_operands(L, 1, &value, false);
+    if (store->is_checked)
+        put_site(L, store);
+    put_insn(L, I_PUT_CAPTURE, owned(value, OWNS_B) | (store->is_checked ? CHECKS : 0), store->operand, value.slot, 0, 0);
+}
+
+static void lower_drop(Lowering *L)
+{
+    Entry entry = entry_at(L, L->depth - 1);
+    if (entry.kind == FILLED || (entry.kind == CAPTURE && entry.read_by->is_checked)) {
+        fill(L, L->depth - 1);
+        put_insn(L, I_DROP, 0, 0, temporary(L, L->depth - 1), 0, 0);
+    }
+    L->depth--;
+}
+
+// Writes `op` over the top `count` entries. An `op` that has a `_K` form may turn into it.
+static JSInsn *put_operation(Lowering *L, int op, int count, bool has_constant_form, int extra_words)
+{
+    Entry operands[2] = { { BORROWED }, { BORROWED } };
+    pop_operands(L, count, operands, has_constant_form);
+    put_site(L, L->step);
+    int flags = owned(operands[0], OWNS_B) | owned(operands[1], OWNS_C);
+    if (operands[1].kind != CONSTANT)
+        return put_insn(L, op, flags, 0, operands[0].slot, operands[1].slot, extra_words);
+    JSInsn *insn = put_insn(L, op + 1, flags, 0, operands[0].slot, 0, 1);
+    insn[1].constant = operands[1].constant;
+    return insn;
+}
+
+static void lower_operation(Lowering *L, int op, int count, bool has_constant_form)
+{
+    place_result(L, put_operation(L, op, count, has_constant_form, 0));
+}
+
+// The test is true when the bytecode's result is `!is_negated`. With `jump` NULL, the steps that follow
+// say whether it decides a jump or is a value.
+static void lower_test(Lowering *L, int op, int count, int c, bool is_negated, const Step *jump)
+{
+    const Step *test_step = L->step, *last = L->step;
+    if (!jump) {
+        for (; last[1].op == OP_lnot && !last[1].is_target; last++)
+            is_negated = !is_negated;
+        if ((last[1].op == OP_if_true || last[1].op == OP_if_false) && !last[1].is_target)
+            jump = ++last;
+    }
+    if (jump)
+        fill_below(L, L->depth - count);
+    JSInsn *test = put_operation(L, op, count, count == 2 && op != I_IF_INSTANCE, 0);
+    if (count == 1)
+        test->c = c;
+    if (test->op == I_IF_STRICT_EQ_K) {
+        int tag = JS_VALUE_GET_TAG(test[1].constant);
+        if (tag == JS_TAG_UNDEFINED || tag == JS_TAG_NULL || tag == JS_TAG_BOOL)
+            test->op = I_IF_IDENTICAL_K;
+    }
+    L->step += last - test_step;
+    if (jump) {
+        aim_test(L, test, (jump->op == OP_if_true) != is_negated, L->steps + jump->operand);
+        return;
+    }
+    test->flags |= is_negated ? 0 : JUMPS_IF_TRUE;
+    test->a = L->insns + L->insn_count + 1 - test;
+    put_insn(L, I_FALSE_AND_SKIP, 0, temporary(L, L->depth), 0, 0, 0);
+    put_load(L, (Entry){ .kind = CONSTANT, .constant = JS_TRUE }, temporary(L, L->depth), 0);
+    push_filled(L);
+}
+
+static void lower_equality(Lowering *L, int op, bool is_negated)
+{
+    Entry right = entry_at(L, L->depth - 1);
+    if (op == I_IF_EQ && right.kind == CONSTANT && (JS_IsNull(right.constant) || JS_IsUndefined(right.constant))) {
+        L->depth--;
+        lower_test(L, I_IF_NULLISH, 1, /* document.all too */ true, is_negated, NULL);
+    } else {
+        lower_test(L, op, 2, 0, is_negated, NULL);
+    }
+}
+
+static void lower_identity(Lowering *L, JSValue constant)
+{
+    // The bytecode has no room on its stack for the constant, so the frame has a spare temporary.
+    push_constant(L, constant);
+    lower_test(L, I_IF_STRICT_EQ, 2, 0, false, NULL);
+}
+
+static void lower_typeof(Lowering *L)
+{
+    Step *name = peek(L, 1, OP_push_atom_value), *test = L->step + 2;
+    if (!name || (uint32_t)name->operand >= JS_ATOM_END || test->is_target || test->op < OP_eq || test->op > OP_strict_neq) {
+        lower_step(L);
+        return;
+    }
+    L->step = test;
+    lower_test(L, I_IF_TYPE, 1, name->operand, test->op == OP_neq || test->op == OP_strict_neq, NULL);
+}
+
+static void lower_switch(Lowering *L)
+{
+    Step *test = L->step, *body;
+    int key_op = test[1].op, cases = test->cases, bits = 33 - clz32(cases);
+    fill_below(L, L->depth);
+    // A value of another type goes on to the tests themselves.
+    JSInsn *insn = put_insn(L, I_SWITCH, key_op == OP_push_atom_value, temporary(L, L->depth - 1), bits, 0, 1 + (1 << bits));
+    JSSwitchCase *table = (JSSwitchCase *)(insn + 2);
+    while (cases-- > 0) {
+        uint32_t key = test[1].operand, i = SWITCH_HASH(key, bits);
+        test = read_switch_case(L->steps, test, key_op, &body);
+        while (table[i].distance && table[i].key != key)
+            i = (i + 1) & ((1 << bits) - 1);
+        if (!table[i].distance) {
+            table[i] = (JSSwitchCase){ key, 1 };
+            put_fixup(L, FIX_CASE, (JSInsn *)&table[i], insn, body);
+        }
+    }
+    put_fixup(L, FIX_CASE, insn + 1, insn, test);
+}
+
+static void init_property_cache(JSInsn *insn, JSAtom name)
+{
+    *(JSPropertyCache *)(insn + 1) = (JSPropertyCache){ .own_shape = NO_SHAPE, .name = name, .shape = NO_SHAPE };
+}
+
+static void lower_field_read(Lowering *L, int op, JSAtom name)
+{
+    JSInsn *insn = put_operation(L, op, 1, false, WORDS(JSPropertyCache));
+    init_property_cache(insn, name);
+    place_result(L, insn);
+}
+
+static void lower_field_write(Lowering *L, int op)
+{
+    Entry operands[2];
+    pop_operands(L, 2, operands, false);
+    int flags = owned(operands[1], OWNS_A) | owned(operands[0], OWNS_B);
+    if (op == I_DEFINE_FIELD) {
+        uint32_t literal = L->depth < MAX_UNFILLED ? L->literals[L->depth] : 0;
+        if (literal && operands[0].kind == FILLED && L->insns[literal - 1].b < MAX_EMBEDDED_PROPERTIES)
+            L->insns[literal - 1].b++;
+        push_entry(L, operands[0]);
+        flags &= ~OWNS_B;
+    }
+    put_site(L, L->step);
+    init_property_cache(put_insn(L, op, flags, operands[1].slot, operands[0].slot, 0, WORDS(JSPropertyCache)), L->step->operand);
+}
+
+static void lower_keyed_write(Lowering *L, int op, int key_index)
+{
+    Entry operands[3];
+    pop_operands(L, 3, operands, false);
+    Entry object = operands[0], key = operands[key_index], value = operands[3 - key_index];
+    put_site(L, L->step);
+    put_insn(L, op, owned(value, OWNS_A) | owned(object, OWNS_B) | owned(key, OWNS_C), value.slot, object.slot, key.slot, 0);
+}
+
+static JSInsn *put_global_access(Lowering *L, int op, int count)
+{
+    JSInsn *insn = put_operation(L, op, count, false, WORDS(JSGlobalCache));
+    ((JSGlobalCache *)(insn + 1))->name = L->step->operand;
+    return insn;
+}
+
+static void lower_return(Lowering *L, bool has_value)
+{
+    Entry value = { BORROWED };
+    if (has_value && entry_at(L, L->depth - 1).slot >= L->first_temporary)
+        fill(L, L->depth - 1);
+    if (has_value)
+        pop_operands(L, 1, &value, false);
+    while (L->depth > 0)
+        lower_drop(L);
+    put_insn(L, has_value ? I_RETURN : I_RETURN_UNDEFINED, owned(value, OWNS_B), 0, value.slot, 0, 0);
+}
+
+static void lower_call(Lowering *L, int op, bool is_tail)
+{
+    int count = L->step->operand, first = L->depth - count, base = first - (op == I_CALL ? 1 : 2);
+    int callee_level = op == I_CALL_METHOD ? base + 1 : base, other_level = op == I_CALL_METHOD ? base : base + 1;
+    fill_volatile_below(L, base);
+    for (int level = base; level < L->depth; level++) {
+        Entry entry = entry_at(L, level);
+        // An argument that borrows another would be taken for its owner.
+        bool borrows_argument = entry.kind == BORROWED && entry.slot >= temporary(L, first);
+        if (entry.kind == CONSTANT || borrows_argument || (entry.kind == CAPTURE && !(op == I_CALL && level == base)))
+            fill(L, level);
+    }
+    Entry callee = entry_at(L, callee_level), other = op == I_CALL ? (Entry){ BORROWED } : entry_at(L, other_level);
+    int flags = owned(callee, OWNS_B) | owned(other, OWNS_C) | (callee.kind == CAPTURE ? B_IS_CAPTURE : 0);
+    L->depth = base;
+    put_site(L, L->step);
+    JSInsn *insn = put_insn(L, op, flags, 0, callee.slot, other.slot, CALL_LENGTH(count) - 1);
+    JSCallOperands *operands = (JSCallOperands *)(insn + 1);
+    operands->count = count;
+    operands->first_owned = temporary(L, first);
+    for (int i = 0; i < count; i++)
+        operands->slots[i] = entry_at(L, first + i).slot;
+    if (is_tail) {
+        insn->a = temporary(L, base);
+        push_filled(L);
+        lower_return(L, true);
+    } else {
+        place_result(L, insn);
+    }
+}
+
+static void lower_post_increment(Lowering *L, int op)
+{
+    Step *store = peek(L, 1, OP_put_loc) ?: peek(L, 1, OP_put_var_ref);
+    if (store && peek(L, 2, OP_drop)) {
+        store[1].op = OP_nop;
+        L->step->op = op == I_INC ? OP_inc : OP_dec;
+        lower_operation(L, op, 1, false);
+        return;
+    }
+    JSInsn *insn = put_operation(L, I_POST_INC, 1, false, 0);
+    insn->a = temporary(L, L->depth);
+    insn->c = op == I_INC ? 1 : -1;
+    push_filled(L);
+    push_filled(L);
+}
+
+static void lower_update_in_place(Lowering *L, int op, int count)
+{
+    Step *step = L->step;
+    fill_below(L, L->depth - (count - 1));
+    Entry addend = { BORROWED };
+    if (count == 2)
+        pop_operands(L, 1, &addend, true);
+    put_site(L, step);
+    int slot = variable_slot(L, step->operand);
+    bool is_constant = addend.kind == CONSTANT;
+    JSInsn *insn = put_insn(L, op + is_constant, OWNS_A | owned(addend, OWNS_C), slot, slot, addend.slot, is_constant);
+    if (is_constant)
+        insn[1].constant = addend.constant;
+}
+
+static void lower_goto(Lowering *L)
+{
+    const Step *target = L->steps + L->step->operand;
+    fill_below(L, L->depth);
+    JSSite *site = L->site_count ? &L->sites[L->site_count - 1] : NULL;
+    // The end of most loops. The increment stays whole, for its slow path and for jumps to either.
+    if (target <= L->step && site && site->insn == L->insn_count - 1) {
+        JSInsn *last = &L->insns[site->insn];
+        if (last->op == I_INC && last->a == last->b && last->flags == OWNS_A)
+            last->op = I_INC_LOOP;
+    }
+    put_jump(L, target);
+}
+
+static void lower_iteration(Lowering *L)
+{
+    Step *jump = peek(L, 1, OP_if_false);
+    if (!jump || L->step->operand != 0) {
+        lower_step(L);
+        return;
+    }
+    fill_below(L, L->depth);
+    put_site(L, L->step);
+    put_insn(L, I_ITERATE, 0, 0, temporary(L, L->depth), 0, 0);
+    push_filled(L);
+    L->step = jump;
+    put_jump(L, L->steps + jump->operand);
+}
+
+static void lower_shuffle(Lowering *L, int op)
+{
+    fill_below(L, L->depth);
+    put_insn(L, op, 0, temporary(L, L->depth), 0, 0, 0);
+    reset_stack(L, L->step[1].depth);
+}
+
+static void lower_suspend(Lowering *L, JSValue reason)
+{
+    fill_below(L, L->depth);
+    put_site(L, L->step);
+    put_insn(L, I_SUSPEND, JS_IsUndefined(reason), temporary(L, L->depth), JS_VALUE_GET_INT(reason), 0, 0);
+    reset_stack(L, step_falls_through(L->step->op) ? L->step[1].depth : 0);
+}
+
+static void lower_closure(Lowering *L)
+{
+    int index = L->step->operand;
+    JSFunctionBytecode *inner = JS_VALUE_GET_PTR(L->b->cpool[index]);
+    JSAtom name = inner->func_name ?: JS_ATOM_empty_string;
+    fill_volatile_below(L, L->depth);
+    put_site(L, L->step);
+    if (peek(L, 1, OP_set_name) && name == JS_ATOM_empty_string)
+        name = (++L->step)->operand;
+    JSInsn *insn = put_insn(L, I_CLOSURE, 0, 0, 0, 0, 1);
+    insn->wide = name;
+    insn[1].constant = L->b->cpool[index];
+    place_result(L, insn);
+}
+
+static void lower_one(Lowering *L)
+{
+    Step *step = L->step;
+    int operand = step->operand;
+    JSInsn *insn;
+
+    switch (step->op) {
+    case OP_nop: break;
+    case OP_push_i32: push_constant(L, js_int32(operand)); break;
+    case OP_push_const: push_constant(L, L->b->cpool[operand]); break;
+    case OP_undefined: push_constant(L, JS_UNDEFINED); break;
+    case OP_null: push_constant(L, JS_NULL); break;
+    case OP_push_false: push_constant(L, JS_FALSE); break;
+    case OP_push_true: push_constant(L, JS_TRUE); break;
+    case OP_push_empty_string: push_constant(L, borrowed_atom_value(L->ctx->rt, JS_ATOM_empty_string)); break;
+    case OP_push_atom_value:
+        if (__JS_AtomIsTaggedInt(operand))
+            lower_step(L);
+        else
+            push_constant(L, borrowed_atom_value(L->ctx->rt, operand));
+        break;
+    case OP_push_this:
+        if (!L->b->is_strict_mode)
+            put_insn(L, I_COERCE_THIS, 0, 0, 0, 0, 0);
+        if (peek(L, 1, OP_put_loc) && step[1].operand == L->this_variable)
+            L->step++;
+        else if (peek(L, 1, OP_set_loc) && step[1].operand == L->this_variable)
+            push_variable(L, (++L->step)->operand);
+        else
+            push_entry(L, (Entry){ BORROWED, false, THIS_SLOT });
+        break;
+    case OP_check_ctor:
+        put_site(L, step);
+        put_insn(L, I_CHECK_NEW, 0, 0, 0, 0, 0);
+        break;
+
+    case OP_drop: lower_drop(L); break;
+    case OP_dup:
+        if (step->cases >= MIN_SWITCH_CASES)
+            lower_switch(L);
+        if (peek(L, 1, OP_put_loc))
+            lower_store(L, ++L->step, true);
+        else
+            push_copy_of(L, L->depth - 1);
+        break;
+    case OP_dup2:
+        push_copy_of(L, L->depth - 2);
+        push_copy_of(L, L->depth - 2);
+        break;
+    case OP_swap: lower_shuffle(L, I_SWAP); break;
+    case OP_insert2: lower_shuffle(L, I_INSERT2); break;
+    case OP_perm3: lower_shuffle(L, I_PERM3); break;
+
+    case OP_get_loc:
+        if (step->is_checked)
+            lower_check(L, step);
+        push_variable(L, operand);
+        break;
+    case OP_get_loc0_loc1:
+        push_variable(L, L->b->arg_count);
+        push_variable(L, L->b->arg_count + 1);
+        break;
+    case OP_put_loc: lower_store(L, step, false); break;
+    case OP_set_loc: lower_store(L, step, true); break;
+    case OP_set_loc_uninitialized:
+        push_constant(L, JS_UNINITIALIZED);
+        lower_store(L, step, false);
+        break;
+    case OP_close_loc: put_insn(L, I_CLOSE_VARIABLE, 0, 0, L->b->vardefs[operand].var_ref_idx, 0, 0); break;
+    case OP_get_var_ref: push_entry(L, (Entry){ CAPTURE, true, operand, .read_by = step }); break;
+    case OP_set_var_ref: push_copy_of(L, L->depth - 1); // fall through
+    case OP_put_var_ref: lower_capture_store(L, step); break;
+    case OP_get_var: case OP_get_var_undef:
+        // No script can change or hide the global of this name.
+        if (operand == JS_ATOM_undefined) {
+            push_constant(L, JS_UNDEFINED);
+            break;
+        }
+        insn = put_global_access(L, I_GET_GLOBAL, 0);
+        insn->flags |= step->op == OP_get_var ? CHECKS : 0;
+        place_result(L, insn);
+        break;
+    case OP_put_var: put_global_access(L, I_PUT_GLOBAL, 1); break;
+
+    case OP_get_field: lower_field_read(L, I_GET_FIELD, operand); break;
+    case OP_get_length: lower_field_read(L, I_GET_LENGTH, JS_ATOM_length); break;
+    case OP_get_field2:
+        // The object must be the same one afterwards, whatever a getter does.
+        fill_volatile_below(L, L->depth);
+        push_copy_of(L, L->depth - 1);
+        lower_field_read(L, operand == JS_ATOM_length ? I_GET_LENGTH : I_GET_METHOD, operand);
+        break;
+    case OP_put_field: lower_field_write(L, I_PUT_FIELD); break;
+    case OP_define_field:
+        fill(L, L->depth - 2);
+        lower_field_write(L, I_DEFINE_FIELD);
+        break;
+    case OP_get_array_el: lower_operation(L, I_GET_ELEMENT, 2, false); break;
+    case OP_get_array_el2: {
+        Entry key;
+        pop_operands(L, 1, &key, false);
+        if (entry_at(L, L->depth - 1).kind == CONSTANT)
+            fill(L, L->depth - 1);
+        put_site(L, step);
+        place_result(L, put_insn(L, I_GET_ELEMENT, owned(key, OWNS_C), 0, entry_at(L, L->depth - 1).slot, key.slot, 0));
+        break;
+    }
+    case OP_put_array_el: lower_keyed_write(L, I_PUT_ELEMENT, 1); break;
+    case OP_get_private_field: lower_operation(L, I_GET_PRIVATE, 2, false); break;
+    case OP_put_private_field: lower_keyed_write(L, I_PUT_PRIVATE, 2); break;
+    case OP_to_propkey2:
+        if (entry_at(L, L->depth - 2).kind != BORROWED)
+            fill(L, L->depth - 2);
+        // fall through
+    case OP_to_propkey:
+        fill_volatile_below(L, L->depth - 1);
+        insn = put_operation(L, I_TO_KEY, 1, false, 0);
+        insn->c = step->op == OP_to_propkey2 ? entry_at(L, L->depth - 1).slot : 0;
+        place_result(L, insn);
+        break;
+
+    case OP_add: lower_operation(L, I_ADD, 2, true); break;
+    case OP_sub: lower_operation(L, I_SUB, 2, true); break;
+    case OP_mul: lower_operation(L, I_MUL, 2, true); break;
+    case OP_div: lower_operation(L, I_DIV, 2, true); break;
+    case OP_mod: lower_operation(L, I_MOD, 2, true); break;
+    case OP_shl: lower_operation(L, I_SHL, 2, true); break;
+    case OP_sar: lower_operation(L, I_SAR, 2, true); break;
+    case OP_shr: lower_operation(L, I_SHR, 2, true); break;
+    case OP_and: lower_operation(L, I_AND, 2, true); break;
+    case OP_or: lower_operation(L, I_OR, 2, true); break;
+    case OP_xor: lower_operation(L, I_XOR, 2, true); break;
+    case OP_inc: lower_operation(L, I_INC, 1, false); break;
+    case OP_dec: lower_operation(L, I_DEC, 1, false); break;
+    case OP_neg: lower_operation(L, I_NEG, 1, false); break;
+    case OP_not: lower_operation(L, I_NOT, 1, false); break;
+    case OP_post_inc: lower_post_increment(L, I_INC); break;
+    case OP_post_dec: lower_post_increment(L, I_DEC); break;
+    case OP_inc_loc: lower_update_in_place(L, I_INC, 1); break;
+    case OP_dec_loc: lower_update_in_place(L, I_DEC, 1); break;
+    case OP_add_loc: lower_update_in_place(L, I_ADD, 2); break;
+
+    case OP_lt: lower_test(L, I_IF_LT, 2, 0, false, NULL); break;
+    case OP_lte: lower_test(L, I_IF_LE, 2, 0, false, NULL); break;
+    case OP_gt: lower_test(L, I_IF_GT, 2, 0, false, NULL); break;
+    case OP_gte: lower_test(L, I_IF_GE, 2, 0, false, NULL); break;
+    case OP_instanceof: lower_test(L, I_IF_INSTANCE, 2, 0, false, NULL); break;
+    case OP_eq: case OP_neq: lower_equality(L, I_IF_EQ, step->op == OP_neq); break;
+    case OP_strict_eq: case OP_strict_neq: lower_equality(L, I_IF_STRICT_EQ, step->op == OP_strict_neq); break;
+    case OP_is_undefined: lower_identity(L, JS_UNDEFINED); break;
+    case OP_is_null: lower_identity(L, JS_NULL); break;
+    case OP_is_undefined_or_null: lower_test(L, I_IF_NULLISH, 1, false, false, NULL); break;
+    case OP_typeof: lower_typeof(L); break;
+    case OP_typeof_is_undefined: lower_test(L, I_IF_TYPE, 1, JS_ATOM_undefined, false, NULL); break;
+    case OP_typeof_is_function: lower_test(L, I_IF_TYPE, 1, JS_ATOM_function, false, NULL); break;
+    case OP_lnot: lower_test(L, I_IF_TRUTHY, 1, 0, true, NULL); break;
+    case OP_if_true: case OP_if_false: lower_test(L, I_IF_TRUTHY, 1, 0, false, step); break;
+
+    case OP_goto: lower_goto(L); break;
+    case OP_catch:
+        fill_below(L, L->depth);
+        insn = put_insn(L, I_CONSTANT, 0, temporary(L, L->depth), 0, 0, 1);
+        put_fixup(L, FIX_CATCH, insn + 1, insn, L->steps + operand);
+        push_filled(L);
+        break;
+    case OP_gosub:
+        fill_below(L, L->depth);
+        insn = put_insn(L, I_GOSUB, 0, temporary(L, L->depth), 0, 0, 0);
+        put_fixup(L, FIX_WIDE, insn, insn, L->steps + operand);
+        break;
+    case OP_ret:
+        fill_below(L, L->depth);
+        put_insn(L, I_END_GOSUB, 0, 0, temporary(L, L->depth - 1), 0, 0);
+        break;
+    case OP_throw: put_operation(L, I_THROW, 1, false, 0)->c = step->is_rethrow; break;
+    case OP_call: case OP_tail_call: lower_call(L, I_CALL, step->op == OP_tail_call); break;
+    case OP_call_method: case OP_tail_call_method: lower_call(L, I_CALL_METHOD, step->op == OP_tail_call_method); break;
+    case OP_call_constructor: lower_call(L, I_NEW, false); break;
+    case OP_return: lower_return(L, true); break;
+    case OP_return_undef: lower_return(L, false); break;
+    case OP_await: lower_suspend(L, js_int32(FUNC_RET_AWAIT)); break;
+    case OP_yield: lower_suspend(L, js_int32(FUNC_RET_YIELD)); break;
+    case OP_yield_star: case OP_async_yield_star: lower_suspend(L, js_int32(FUNC_RET_YIELD_STAR)); break;
+    case OP_return_async: case OP_initial_yield: lower_suspend(L, JS_UNDEFINED); break;
+
+    case OP_object:
+        if (L->depth < MAX_UNFILLED)
+            L->literals[L->depth] = L->insn_count + 1;
+        put_insn(L, I_OBJECT, 0, temporary(L, L->depth), 0, 0, 0);
+        push_filled(L);
+        break;
+    case OP_array_from:
+        fill_volatile_below(L, L->depth);
+        for (int level = L->depth - operand; level < L->depth; level++)
+            fill(L, level);
+        L->depth -= operand;
+        place_result(L, put_insn(L, I_ARRAY, 0, 0, temporary(L, L->depth), operand, 0));
+        break;
+    case OP_fclosure: lower_closure(L); break;
+    case OP_for_of_next: lower_iteration(L); break;
+    default: lower_step(L);
+    }
+}
+
+static void survey_steps(Lowering *L, int count)
+{
+    for (const Step *step = L->steps; step < L->steps + count; step++) {
+        if (step->op == OP_push_this && (step[1].op == OP_put_loc || step[1].op == OP_set_loc) &&
+            L->b->vardefs[step[1].operand].var_name == JS_ATOM_this && !L->b->vardefs[step[1].operand].is_captured)
+            L->this_variable = step[1].operand;
+        L->has_eval |= step->op == OP_eval || step->op == OP_apply_eval;
+        L->needs_argv |= step->op == OP_rest || step->op == OP_init_ctor ||
+                         (step->op == OP_special_object && step->operand <= OP_SPECIAL_OBJECT_MAPPED_ARGUMENTS);
+    }
+    if (L->has_eval)
+        L->this_variable = -1;
+}
+
+static bool lower_steps(Lowering *L, int count)
+{
+    L->insn_count = L->site_count = L->fixup_count = L->depth = 0;
+    memset(L->literals, 0, sizeof(L->literals));
+    for (L->step = L->steps; L->step < L->steps + count; L->step++) {
+        Step *step = L->step;
+        if (step->is_target) {
+            if (step > L->steps && step_falls_through(step[-1].op))
+                fill_below(L, L->depth);
+            reset_stack(L, step->depth);
+        }
+        step->insn = L->insn_count;
+        lower_one(L);
+    }
+    return apply_fixups(L);
+}
+
+static no_inline JSCode *js_lower(JSFunctionBytecode *b)
+{
+    JSContext *ctx = b->realm;
+    Lowering lowering = { ctx, b, .this_variable = -1 }, *L = &lowering;
+    int count;
+
+    if (!(L->steps = analyse_bytecode(ctx, b, &count)))
+        return NULL;
+    L->first_temporary = FIRST_SLOT + b->arg_count + b->var_count;
+    int first_capture = L->first_temporary + b->stack_size + 1;
+    if (first_capture > UINT16_MAX) {
+        js_free(ctx, L->steps);
+        JS_ThrowStackOverflow(ctx);
+        return NULL;
+    }
+    survey_steps(L, count);
+    if (!lower_steps(L, count)) {
+        L->is_far = true;
+        lower_steps(L, count);
+    }
+
+    JSCode *code = js_malloc(ctx, sizeof(JSCode) + L->insn_count * sizeof(JSInsn) + L->site_count * sizeof(JSSite));
+    *code = (JSCode){
+        .bytecode = b,
+        .realm = ctx,
+        .frame_bytes = first_capture * sizeof(JSValue) + ((b->var_ref_count * sizeof(JSVarRef *) + 7) & ~7),
+        .plain_arg_limit = L->needs_argv ? -1 : b->arg_count,
+        .arg_count = b->arg_count,
+        .first_temporary = L->first_temporary,
+        .first_capture = first_capture,
+        .capture_count = b->var_ref_count,
+        .is_strict = b->is_strict_mode,
+        .needs_argv = L->needs_argv,
+        .coerces_this = L->insns[0].op == I_COERCE_THIS,
+        .site_count = L->site_count,
+        .sites = (JSSite *)(code->insns + L->insn_count),
+    };
+    memcpy(code->insns, L->insns, L->insn_count * sizeof(JSInsn));
+    if (L->site_count)
+        memcpy(code->sites, L->sites, L->site_count * sizeof(JSSite));
+    js_free(ctx, L->steps);
+    js_free(ctx, L->insns);
+    js_free(ctx, L->sites);
+    js_free(ctx, L->fixups);
+    return b->code = code;
+}
+
+// The site of the instruction at `index`, or else the last before it. NULL if there is none.
+static const JSSite *js_find_site(const JSCode *code, int32_t index)
+{
+    const JSSite *site = code->sites;
+    if (code->site_count == 0 || (int32_t)site->insn > index)
+        return NULL;
+    for (uint32_t count = code->site_count; count > 1; count -= count / 2)
+        site += site[count / 2].insn <= (uint32_t)index ? count / 2 : 0;
+    return site;
+}

@@ -1,0 +1,147 @@
+// Quick ways to make the objects that programs make most.
+
+// Fills in a block of `sizeof(JSObject)` bytes, or more. Takes the reference to `sh`.
+static force_inline void init_object(JSRuntime *rt, JSObject *p, JSShape *sh, int class_id)
+{
+    memset(p, 0, offsetof(JSObject, u) + sizeof(void *));
+    p->extensible = true;
+    p->class_id = class_id;
+    p->shape = sh;
+    JS_REF_COUNT(p) = 1;
+    list_add_tail(&p->header.link, &rt->gc_obj_list);
+}
+
+// An object whose properties lie in its own block, from `offset` on. They are not initialized.
+static force_inline JSObject *new_object_with_room(JSRuntime *rt, JSShape *sh, int class_id, size_t offset, int room)
+{
+    js_dup_shape(sh);
+    js_trigger_gc(rt, 0);
+    size_t bytes = max_int(room, sh->prop_size) * sizeof(JSProperty);
+    JSObject *p = js_heap_alloc(rt, offset + BLOCK_HEADER + bytes);
+    init_object(rt, p, sh, class_id);
+    p->prop = block_init((uint8_t *)p + offset, BLOCK_EMBEDDED);
+    JS_REF_COUNT(p->prop) = bytes;
+    return p;
+}
+
+static force_inline JSObject *new_plain_object(JSRuntime *rt, JSShape *sh, int room)
+{
+    // The header of its properties can overlap the part of the union that it does not use.
+    return new_object_with_room(rt, sh, JS_CLASS_OBJECT, offsetof(JSObject, u) + 8, room);
+}
+
+// The `prop_size` that a shape ends up with when it grows to `count` properties, one at a time.
+static inline int room_for_properties(int count)
+{
+    int room = JS_PROP_INITIAL_SIZE;
+    while (room < count)
+        room = room * 3 / 2;
+    return room;
+}
+
+static no_inline JSShape *pin_empty_shape(JSContext *ctx, JSObject *proto)
+{
+    JSShape *sh = find_hashed_shape_proto(ctx->rt, proto);
+    sh = sh ? js_dup_shape(sh) : js_new_shape(ctx, proto);
+    js_pin_shape(ctx, sh);
+    JS_REF_COUNT(sh)--;
+    return sh;
+}
+
+static JSValue js_new_literal(JSContext *ctx, int property_count)
+{
+    JSShape **known = &ctx->known_shapes[SHAPE_EMPTY];
+    if (unlikely(!*known))
+        *known = pin_empty_shape(ctx, JS_VALUE_GET_OBJ(ctx->class_proto[JS_CLASS_OBJECT]));
+    int room = property_count ? room_for_properties(property_count) : 4;
+    return JS_MKPTR(JS_TAG_OBJECT, new_plain_object(ctx->rt, *known, room));
+}
+
+// Has `*known` point to the shape of `example` until the next collection. Returns `example`.
+static JSValue learn_shape(JSContext *ctx, JSShape **known, JSValue example)
+{
+    if (JS_IsObject(example) && JS_VALUE_GET_OBJ(example)->shape->is_hashed)
+        js_pin_shape(ctx, *known = JS_VALUE_GET_OBJ(example)->shape);
+    return example;
+}
+
+static JSValue js_new_iterator_result(JSContext *ctx, JSValue value, bool is_done)
+{
+    JSShape **known = &ctx->known_shapes[SHAPE_ITERATOR_RESULT];
+    if (unlikely(!*known)) {
+        JSValue result = JS_NewObject(ctx);
+        JS_DefinePropertyValue(ctx, result, JS_ATOM_value, value, JS_PROP_C_W_E);
+        JS_DefinePropertyValue(ctx, result, JS_ATOM_done, js_bool(is_done), JS_PROP_C_W_E);
+        return learn_shape(ctx, known, result);
+    }
+    JSObject *p = new_plain_object(ctx->rt, *known, 0);
+    p->prop[0].u.value = value;
+    p->prop[1].u.value = js_bool(is_done);
+    return JS_MKPTR(JS_TAG_OBJECT, p);
+}
+
+// The `this` of a base constructor.
+static JSValue js_new_instance(JSContext *ctx, JSValueConst new_target)
+{
+    JSObject *target = JS_VALUE_GET_OBJ(new_target);
+    JSProperty *prototype;
+    JSShapeProperty *entry;
+    if (target->class_id != JS_CLASS_BYTECODE_FUNCTION || !(entry = find_own_property(&prototype, target, JS_ATOM_prototype)) ||
+        (entry->flags & JS_PROP_TMASK) || !JS_IsObject(prototype->u.value))
+        return js_create_from_ctor(ctx, new_target, JS_CLASS_OBJECT);
+    JSShape *sh = find_hashed_shape_proto(ctx->rt, JS_VALUE_GET_OBJ(prototype->u.value));
+    if (unlikely(!sh))
+        sh = pin_empty_shape(ctx, JS_VALUE_GET_OBJ(prototype->u.value));
+    JSCode *code = target->u.func.function_bytecode->code;
+    return JS_MKPTR(JS_TAG_OBJECT, new_plain_object(ctx->rt, sh, code ? code->property_hint : 0));
+}
+
+// An array of `count` elements, which are not initialized.
+static JSObject *js_new_dense_array(JSContext *ctx, uint32_t count)
+{
+    JSObject *p = new_object_with_room(ctx->rt, ctx->array_shape, JS_CLASS_ARRAY, sizeof(JSObject), 0);
+    p->is_exotic = p->fast_array = true;
+    p->prop[0].u.value = js_uint32(count);
+    p->u.array.count = p->u.array.u1.size = count;
+    p->u.array.u.values = count ? js_heap_alloc(ctx->rt, min_int64(count * (int64_t)sizeof(JSValue), INT32_MAX)) : NULL;
+    return p;
+}
+
+static JSValue js_new_closure(JSContext *ctx, JSValueConst bytecode, JSAtom name, JSStackFrame *sf)
+{
+    JSFunctionBytecode *b = JS_VALUE_GET_PTR(bytecode);
+    int kind = b->func_kind == JS_FUNC_ASYNC ? SHAPE_ASYNC_FUNCTION : b->has_prototype ? SHAPE_CONSTRUCTOR : SHAPE_FUNCTION;
+    bool is_generator = b->func_kind & JS_FUNC_GENERATOR;
+
+    if (is_generator || !ctx->known_shapes[kind]) {
+        JSValue closure = js_closure(ctx, js_dup(bytecode), sf->closure, sf);
+        set_value(ctx, &JS_VALUE_GET_OBJ(closure)->prop[1].u.value, JS_AtomToString(ctx, name));
+        return is_generator ? closure : learn_shape(ctx, &ctx->known_shapes[kind], closure);
+    }
+    JSObject *p = new_object_with_room(ctx->rt, ctx->known_shapes[kind], func_kind_to_class_id[b->func_kind], sizeof(JSObject), 0);
+    p->prop[0].u.value = js_int32(b->defined_arg_count);
+    p->prop[1].u.value = JS_AtomToString(ctx, name);
+    if (kind == SHAPE_CONSTRUCTOR) {
+        p->is_constructor = true;
+        p->prop[2].u.init.realm_and_id = (uintptr_t)JS_DupContext(ctx) | JS_AUTOINIT_ID_PROTOTYPE;
+        p->prop[2].u.init.opaque = NULL;
+    }
+    JS_REF_COUNT(b)++;
+    return js_closure2(ctx, JS_MKPTR(JS_TAG_OBJECT, p), b, sf->closure, sf);
+}
+
+static JSValue js_latin1_character(JSContext *ctx, uint8_t c)
+{
+    JSString **known = &ctx->rt->caches.characters[c];
+    if (unlikely(!*known)) {
+        JSValue text = js_new_string8_len(ctx, (const char *)&c, 1);
+        // As an atom, it compares with a literal at once. A digit's atom is a number.
+        if (!is_digit(c)) {
+            JSAtom atom = JS_NewAtomStr(ctx, JS_VALUE_GET_STRING(text));
+            text = JS_AtomToString(ctx, atom);
+            JS_FreeAtom(ctx, atom);
+        }
+        *known = JS_VALUE_GET_STRING(text);
+    }
+    return js_dup(JS_MKPTR(JS_TAG_STRING, *known));
+}

@@ -1,0 +1,308 @@
+// What instructions do when their operands are not the usual ones. Each function consumes the operands
+// that the instruction owns, even if it throws, and is called with `sf->insn` pointing at the instruction.
+
+// User code may change a borrowed variable, so these give references of their own.
+static JSValue take_b(JSStackFrame *sf, const JSInsn *pc)
+{
+    return pc->flags & OWNS_B ? SLOTS(sf)[pc->b] : retain(SLOTS(sf)[pc->b]);
+}
+
+static JSValue take_c(JSStackFrame *sf, const JSInsn *pc)
+{
+    return pc->flags & OWNS_C ? SLOTS(sf)[pc->c] : retain(SLOTS(sf)[pc->c]);
+}
+
+static JSValue take_stored(JSStackFrame *sf, const JSInsn *pc)
+{
+    return pc->flags & OWNS_A ? SLOTS(sf)[pc->a] : retain(SLOTS(sf)[pc->a]);
+}
+
+// Pops the frame's temporaries down to a handler, and returns it. NULL if there is none.
+static no_inline JSInsn *js_unwind(JSRuntime *rt, JSStackFrame *sf, JSValue *sp)
+{
+    JSValue *base = SLOTS(sf) + sf->code->first_temporary;
+    bool is_catchable = !JS_IsUncatchableError(rt->current_exception);
+    if (!sp) {
+        const JSSite *site = js_find_site(sf->code, sf->insn - sf->code->insns);
+        assert(site && sf->code->insns + site->insn == sf->insn);
+        sp = base + site->depth;
+        for (unsigned level = 0; site->unfilled >> level; level++) {
+            if (site->unfilled >> level & 1)
+                base[level] = JS_UNDEFINED;
+        }
+    }
+    while (sp > base) {
+        JSValue value = *--sp;
+        if (JS_VALUE_GET_TAG(value) != JS_TAG_CATCH_OFFSET || !is_catchable) {
+            release(rt, value);
+        } else if (JS_VALUE_GET_INT(value) == 0) {
+            // An iterator, below its `next` method.
+            release(rt, *--sp);
+            JS_IteratorClose(REALM(sf), sp[-1], true);
+        } else {
+            *sp = JS_GetException(REALM(sf));
+            return sf->code->insns + JS_VALUE_GET_INT(value);
+        }
+    }
+    return NULL;
+}
+
+static JSContext *js_caller_realm(JSStackFrame *sf)
+{
+    JSContext *realm = sf->prev_frame ? JS_GetFunctionRealm(REALM(sf), sf->prev_frame->cur_func) : NULL;
+    return realm ?: REALM(sf);
+}
+
+static no_inline void throw_uninitialized(JSStackFrame *sf, JSInsn *pc)
+{
+    JSFunctionBytecode *b = sf->code->bytecode;
+    if (pc->op != I_CHECK_VARIABLE) {
+        JS_ThrowReferenceErrorUninitialized(REALM(sf), b->closure_var[pc->op == I_PUT_CAPTURE ? pc->a : pc->b].var_name);
+    } else {
+        JSAtom name = b->vardefs[pc->b - FIRST_SLOT].var_name;
+        JS_ThrowReferenceErrorUninitialized(name == JS_ATOM_this ? js_caller_realm(sf) : REALM(sf), name);
+    }
+}
+
+static no_inline JSValue slow_get_global(JSStackFrame *sf, JSInsn *pc)
+{
+    JSGlobalCache *cache = (JSGlobalCache *)(pc + 1);
+    JSValue value = JS_GetGlobalVar(REALM(sf), cache->name, pc->flags & CHECKS);
+    cache_global(REALM(sf), cache, 0);
+    return value;
+}
+
+static no_inline int slow_put_global(JSStackFrame *sf, JSInsn *pc)
+{
+    JSGlobalCache *cache = (JSGlobalCache *)(pc + 1);
+    int status = JS_SetGlobalVar(REALM(sf), cache->name, take_b(sf, pc), 0);
+    cache_global(REALM(sf), cache, JS_PROP_WRITABLE);
+    return status;
+}
+
+static no_inline JSValue slow_get_field(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue receiver = take_b(sf, pc), value = read_field(REALM(sf), pc, receiver);
+    release(rt, receiver);
+    return value;
+}
+
+static no_inline int slow_put_field(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue receiver = take_b(sf, pc);
+    int status = write_field(REALM(sf), pc, receiver, take_stored(sf, pc));
+    release(rt, receiver);
+    return status;
+}
+
+static force_inline JSValue as_index_if_whole(JSValue key)
+{
+    return JS_TAG_IS_FLOAT64(JS_VALUE_GET_TAG(key)) && JS_VALUE_GET_FLOAT64(key) > 0 ? js_number(JS_VALUE_GET_FLOAT64(key)) : key;
+}
+
+// The atom of a key that is one already, borrowed. JS_ATOM_NULL for others.
+static force_inline JSAtom atom_of_key(JSRuntime *rt, JSValue key)
+{
+    if (JS_VALUE_GET_TAG(key) == JS_TAG_SYMBOL ||
+        (JS_VALUE_GET_TAG(key) == JS_TAG_STRING && JS_VALUE_GET_STRING(key)->atom_type == JS_ATOM_TYPE_STRING))
+        return js_get_atom_index(rt, JS_VALUE_GET_PTR(key));
+    return JS_ATOM_NULL;
+}
+
+static no_inline JSValue slow_get_element(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSContext *ctx = REALM(sf);
+    JSValue object = take_b(sf, pc), key = as_index_if_whole(take_c(sf, pc)), value;
+    JSAtom name;
+    if (JS_VALUE_GET_TAG(object) == JS_TAG_STRING && JS_VALUE_GET_TAG(key) == JS_TAG_INT &&
+        (uint32_t)JS_VALUE_GET_INT(key) < JS_VALUE_GET_STRING(object)->len) {
+        value = js_new_string_char(ctx, string_get(JS_VALUE_GET_STRING(object), JS_VALUE_GET_INT(key)));
+    } else if ((name = atom_of_key(rt, key))) {
+        value = JS_GetProperty(ctx, object, name);
+        release(rt, key);
+    } else {
+        value = JS_GetPropertyValue(ctx, object, key);
+    }
+    release(rt, object);
+    return value;
+}
+
+static no_inline int slow_put_element(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue object = take_b(sf, pc), key = as_index_if_whole(take_c(sf, pc)), value = take_stored(sf, pc);
+    JSAtom name = atom_of_key(rt, key);
+    int status;
+    if (pc->op == I_PUT_PRIVATE) {
+        status = JS_SetPrivateField(REALM(sf), object, key, value);
+        release(rt, key);
+    } else if (name) {
+        status = JS_SetPropertyInternal(REALM(sf), object, name, value, JS_PROP_THROW_STRICT);
+        release(rt, key);
+    } else {
+        status = JS_SetPropertyValue(REALM(sf), object, key, value, JS_PROP_THROW_STRICT);
+    }
+    release(rt, object);
+    return status;
+}
+
+static no_inline JSValue slow_get_private(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue object = SLOTS(sf)[pc->b], key = SLOTS(sf)[pc->c], value = JS_GetPrivateField(REALM(sf), object, key);
+    if (pc->flags & OWNS_B)
+        release(rt, object);
+    if (pc->flags & OWNS_C)
+        release(rt, key);
+    return value;
+}
+
+static no_inline JSValue slow_to_key(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue key = take_b(sf, pc), object = pc->c ? SLOTS(sf)[pc->c] : JS_TRUE;
+    if (JS_IsUndefined(object) || JS_IsNull(object))
+        return JS_GetPropertyValue(REALM(sf), object, key);
+    if (JS_IsString(key) || JS_IsSymbol(key) || JS_VALUE_GET_TAG(key) == JS_TAG_INT)
+        return key;
+    JSValue converted = JS_ToPropertyKey(REALM(sf), key);
+    release(rt, key);
+    return converted;
+}
+
+static no_inline JSValue slow_arithmetic(JSStackFrame *sf, JSInsn *pc)
+{
+    static const uint8_t bytecodes[] = { OP_add, OP_sub, OP_mul, OP_div, OP_mod, OP_shl, OP_sar, OP_shr, OP_and, OP_or, OP_xor };
+    JSContext *ctx = REALM(sf);
+    int op = bytecodes[(pc->op - I_ADD) / 2], status;
+    JSValue operands[2], *sp = operands + 2;
+
+    operands[1] = (pc->op - I_ADD) % 2 ? retain(pc[1].constant) : take_c(sf, pc);
+    if (op == OP_add && JS_IsString(SLOTS(sf)[pc->b]) && JS_IsString(operands[1])) {
+        // In `s += t`, the variable gives up its string, which can then grow in place.
+        if (pc->a == pc->b && (pc->flags & OWNS_A) &&
+            string_rope_get_len(SLOTS(sf)[pc->b]) + string_rope_get_len(operands[1]) <= JS_STRING_LEN_MAX) {
+            operands[0] = SLOTS(sf)[pc->b];
+            SLOTS(sf)[pc->b] = JS_UNDEFINED;
+            return JS_ConcatString(ctx, operands[0], operands[1]);
+        }
+        return JS_ConcatString(ctx, take_b(sf, pc), operands[1]);
+    }
+    operands[0] = take_b(sf, pc);
+    if (JS_IsBigInt(operands[0]) ? JS_IsNumber(operands[1]) : JS_IsNumber(operands[0]) && JS_IsBigInt(operands[1])) {
+        release_values(ctx->rt, operands, 2);
+        return JS_ThrowTypeError(ctx, "Cannot mix BigInt and other types, use explicit conversions");
+    }
+    if (op == OP_add)
+        status = js_add_slow(ctx, sp);
+    else if (op == OP_shr)
+        status = js_shr_slow(ctx, sp);
+    else if (op >= OP_shl)
+        status = js_binary_logic_slow(ctx, sp, op);
+    else
+        status = js_binary_arith_slow(ctx, sp, op);
+    return status ? JS_EXCEPTION : operands[0];
+}
+
+static no_inline JSValue slow_unary(JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue operand = take_b(sf, pc);
+    int op = pc->op == I_NEG ? OP_neg : pc->op == I_DEC ? OP_dec : OP_inc;
+    int status = pc->op == I_NOT ? js_not_slow(REALM(sf), &operand + 1) : js_unary_arith_slow(REALM(sf), &operand + 1, op);
+    return status ? JS_EXCEPTION : operand;
+}
+
+static no_inline int slow_post_increment(JSStackFrame *sf, JSInsn *pc)
+{
+    SLOTS(sf)[pc->a] = take_b(sf, pc);
+    return js_post_inc_slow(REALM(sf), SLOTS(sf) + pc->a + 1, pc->c == 1 ? OP_post_inc : OP_post_dec);
+}
+
+static int is_instance(JSContext *ctx, JSValueConst value, JSValueConst type)
+{
+    if (JS_IsObject(type)) {
+        JSObject *p = JS_VALUE_GET_OBJ(type);
+        // Function.prototype's method cannot be replaced, only hidden.
+        while (p && !p->is_exotic && p != JS_VALUE_GET_OBJ(ctx->function_proto) && !find_own_property1(p, JS_ATOM_Symbol_hasInstance))
+            p = p->shape->proto;
+        if (p == JS_VALUE_GET_OBJ(ctx->function_proto) && JS_VALUE_GET_OBJ(type)->class_id != JS_CLASS_BOUND_FUNCTION)
+            return JS_OrdinaryIsInstanceOf(ctx, value, type);
+    }
+    return JS_IsInstanceOf(ctx, value, type);
+}
+
+// Returns 0, 1, or -1 if it throws.
+static no_inline int slow_test(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSContext *ctx = REALM(sf);
+    bool has_constant = pc->op != I_IF_INSTANCE && (pc->op - I_IF_LT) % 2;
+    JSValue operands[2] = { take_b(sf, pc), has_constant ? retain(pc[1].constant) : take_c(sf, pc) };
+    int op = pc->op - has_constant, result;
+
+    if (op == I_IF_STRICT_EQ || op == I_IF_INSTANCE) {
+        result = op == I_IF_INSTANCE ? is_instance(ctx, operands[0], operands[1]) : js_strict_eq(ctx, operands[0], operands[1]);
+        release(rt, operands[0]);
+        release(rt, operands[1]);
+        return result;
+    }
+    if (op == I_IF_EQ ? js_eq_slow(ctx, operands + 2, false) : js_relational_slow(ctx, operands + 2, OP_lt + (op - I_IF_LT) / 2))
+        return -1;
+    return JS_VALUE_GET_BOOL(operands[0]);
+}
+
+static no_inline JSInsn *take_switch(JSStackFrame *sf, JSInsn *pc)
+{
+    const JSSwitchCase *table = (const JSSwitchCase *)(pc + 2);
+    JSValue value = SLOTS(sf)[pc->a];
+    uint32_t key = JS_VALUE_GET_INT(value), mask = (1 << pc->b) - 1;
+
+    if (JS_VALUE_GET_TAG(value) != (pc->flags ? JS_TAG_STRING : JS_TAG_INT))
+        return pc + 3 + mask;
+    if (pc->flags && !(key = atom_of_key(REALM(sf)->rt, value))) {
+        key = JS_NewAtomStr(REALM(sf), JS_VALUE_GET_STRING(retain(value)));
+        JS_FreeAtom(REALM(sf), key);
+    }
+    for (uint32_t i = SWITCH_HASH(key, pc->b); table[i].distance; i = (i + 1) & mask) {
+        if (table[i].key == key)
+            return pc + table[i].distance;
+    }
+    return pc + table[-1].distance;
+}
+
+static no_inline JSValue make_array(JSContext *ctx, const JSValue *elements, int count)
+{
+    JSObject *p = js_new_dense_array(ctx, count);
+    for (int i = 0; i < count; i++)
+        p->u.array.u.values[i] = elements[i];
+    return JS_MKPTR(JS_TAG_OBJECT, p);
+}
+
+// `sp` is above an iterator, its `next` and a mark. Puts the value there, and returns 1 if it is done.
+static no_inline int iterate(JSContext *ctx, JSValue *sp)
+{
+    JSObject *iterator = JS_VALUE_GET_OBJ(sp[-3]), *next = JS_VALUE_GET_OBJ(sp[-2]);
+    if (JS_IsObject(sp[-3]) && iterator->class_id == JS_CLASS_ARRAY_ITERATOR && JS_IsObject(sp[-2]) &&
+        next->class_id == JS_CLASS_C_FUNCTION && next->u.cfunc.c_function.iterator_next == js_array_iterator_next) {
+        JSArrayIteratorData *it = iterator->u.array_iterator_data;
+        JSObject *array = JS_VALUE_GET_OBJ(it->obj);
+        if (it->kind == JS_ITERATOR_KIND_VALUE && JS_IsObject(it->obj) && array->class_id == JS_CLASS_ARRAY &&
+            it->idx < array->u.array.count) {
+            sp[0] = retain(array->u.array.u.values[it->idx++]);
+            return 0;
+        }
+    }
+    return js_for_of_next(ctx, sp, -3) ? -1 : JS_VALUE_GET_BOOL(sp[1]);
+}
+
+// Completes a staged `new`. Returns false, with the call released, if it throws.
+static no_inline bool stage_instance(JSContext *ctx, JSStackFrame *call, int argc)
+{
+    JSRuntime *rt = ctx->rt;
+    if (JS_VALUE_GET_OBJ(call->cur_func)->u.func.function_bytecode->is_derived_class_constructor)
+        return true;
+    // Reading `prototype` can call out.
+    rt->frames_top = (uint8_t *)(ARGUMENTS(call) + argc);
+    call->this_val = rt->frames_top <= rt->frames_limit ? js_new_instance(ctx, call->new_target) : JS_ThrowStackOverflow(ctx);
+    rt->frames_top = (uint8_t *)call;
+    if (!JS_IsException(call->this_val))
+        return true;
+    release_staged(rt, call, argc);
+    return false;
+}

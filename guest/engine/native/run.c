@@ -1,0 +1,549 @@
+// The interpreter's loop. Only `rt`, `sf` and `pc` live from one instruction to the next, so that the
+// host's compiler can keep them in registers, and whatever is rare is in a function of its own.
+
+#define A (SLOTS(sf)[pc->a])
+#define B (SLOTS(sf)[pc->b])
+#define C (SLOTS(sf)[pc->c])
+#define K (pc[1].constant)
+#define TAG(value) JS_VALUE_GET_TAG(value)
+#define INT(value) JS_VALUE_GET_INT(value)
+#define OBJECT(value) JS_VALUE_GET_OBJ(value)
+#define BOTH_INT(x, y) ((((x) | (y)) >> 32) == 0)
+#define PROPERTY_CACHE ((JSPropertyCache *)(pc + 1))
+#define GLOBAL_CACHE ((JSGlobalCache *)(pc + 1))
+#define PROPERTY_LENGTH (1 + WORDS(JSPropertyCache))
+#define GLOBAL_LENGTH (1 + WORDS(JSGlobalCache))
+
+#define NEXT(length) { pc += (length); continue; }
+#define RESULT(value, length) { store_result(rt, sf, pc, value); NEXT(length); }
+#define BRANCH(condition, length) NEXT(!(condition) == !(pc->flags & JUMPS_IF_TRUE) ? pc->a : (length))
+#define RELEASE_B(value) if (pc->flags & OWNS_B) release(rt, value)
+#define RELEASE_C(value) if (pc->flags & OWNS_C) release(rt, value)
+#define SLOW_RESULT(call, length) { sf->insn = pc; value = call; if (unlikely(JS_IsException(value))) goto exception; RESULT(value, length); }
+#define SLOW_EFFECT(call, length) { sf->insn = pc; if (unlikely((call) < 0)) goto exception; NEXT(length); }
+#define SLOW_BRANCH(length) { sf->insn = pc; int result = slow_test(rt, sf, pc); if (unlikely(result < 0)) goto exception; BRANCH(result, length); }
+#define POLL if (unlikely(--rt->poll_countdown <= 0)) { sf->insn = pc; if (poll_interrupts(REALM(sf))) goto exception; }
+
+// Both forms of an instruction, with its operands in `x` and `y`.
+#define BINARY(op, body) \
+    case op: { JSValue x = B, y = C; enum { length = 1 }; body } \
+    case op##_K: { JSValue x = B, y = K; enum { length = 2 }; body }
+
+#define ARITHMETIC(op, if_integers, if_numbers) BINARY(op, \
+    if (likely(BOTH_INT(x, y))) { int32_t i = INT(x); int32_t j = INT(y); if_integers } \
+    if (likely(is_number(x) && is_number(y))) { double d = to_double(x); double e = to_double(y); RESULT(if_numbers, length); } \
+    SLOW_RESULT(slow_arithmetic(sf, pc), length))
+
+#define BITWISE(op, result) BINARY(op, \
+    int32_t i = INT(x); int32_t j = INT(y); \
+    if (unlikely(!BOTH_INT(x, y))) { \
+        if (!is_number(x) || !is_number(y)) SLOW_RESULT(slow_arithmetic(sf, pc), length); \
+        i = to_int32(x); j = to_int32(y); \
+    } \
+    RESULT(result, length))
+
+#define COMPARISON(op, operator) BINARY(op, \
+    if (likely(BOTH_INT(x, y))) BRANCH(INT(x) operator INT(y), length); \
+    if (likely(is_number(x) && is_number(y))) BRANCH(to_double(x) operator to_double(y), length); \
+    SLOW_BRANCH(length))
+
+static force_inline bool is_number(JSValue value)
+{
+    return TAG(value) == JS_TAG_INT || JS_TAG_IS_FLOAT64(TAG(value));
+}
+
+static force_inline double to_double(JSValue number)
+{
+    return TAG(number) == JS_TAG_INT ? INT(number) : JS_VALUE_GET_FLOAT64(number);
+}
+
+static force_inline JSValue from_double(double d)
+{
+    uint64_t bits;
+    memcpy(&bits, &d, sizeof(bits));
+    return likely(d == d) ? bits - ((uint64_t)JS_FLOAT64_TAG_ADDEND << 32) : JS_NAN;
+}
+
+static no_inline int32_t to_int32(JSValue number)
+{
+    int32_t result = INT(number);
+    if (TAG(number) != JS_TAG_INT)
+        JS_ToInt32Free(NULL, &result, number);
+    return result;
+}
+
+static force_inline void store_result(JSRuntime *rt, JSStackFrame *sf, const JSInsn *pc, JSValue value)
+{
+    if (pc->flags & OWNS_A)
+        replace(rt, &A, value);
+    else
+        A = value;
+}
+
+// 0 or 1 if it is plain to see, else -1.
+static force_inline int quick_strict_equals(JSValue x, JSValue y)
+{
+    if (x == y)
+        return x != JS_NAN;
+    if (TAG(x) == TAG(y) && TAG(x) == JS_TAG_STRING) {
+        JSString *s = JS_VALUE_GET_STRING(x), *t = JS_VALUE_GET_STRING(y);
+        return s->len != t->len || (s->atom_type == JS_ATOM_TYPE_STRING && t->atom_type == JS_ATOM_TYPE_STRING) ? 0 : -1;
+    }
+    // Objects, integers, booleans, null and undefined equal nothing else among them.
+    if ((uint32_t)(TAG(x) + 1) <= JS_TAG_UNDEFINED + 1 && (uint32_t)(TAG(y) + 1) <= JS_TAG_UNDEFINED + 1)
+        return 0;
+    return TAG(x) == JS_TAG_OBJECT || TAG(y) == JS_TAG_OBJECT || TAG(x) == JS_TAG_UNDEFINED ? 0 : -1;
+}
+
+static force_inline const JSValue *cached_property(JSRuntime *rt, const JSInsn *pc, JSObject *p)
+{
+    const JSPropertyCache *cache = PROPERTY_CACHE;
+    uint32_t shape = p->shape->id;
+    if (shape == cache->own_shape)
+        return &p->prop[pc->c].u.value;
+    if (shape == cache->shape && likely(cache->epoch == rt->caches.epoch))
+        return cache->inherited ?: &p->prop[cache->index].u.value;
+    return NULL;
+}
+
+static no_inline JSValue get_dense_element(JSContext *ctx, JSObject *p, uint32_t index)
+{
+    JSValue value = JS_UNDEFINED;
+    js_get_fast_array_element(ctx, p, index, &value);
+    return value;
+}
+
+// Stores a number in a typed array. Returns false if that is not all there is to do.
+static force_inline bool put_typed_element(JSObject *p, uint32_t index, JSValue value)
+{
+    if (!is_typed_array(p->class_id) || index >= p->u.array.count || typed_array_is_immutable(p))
+        return false;
+    if (p->class_id == JS_CLASS_FLOAT64_ARRAY && is_number(value))
+        p->u.array.u.double_ptr[index] = to_double(value);
+    else if (TAG(value) != JS_TAG_INT || p->class_id < JS_CLASS_INT8_ARRAY || p->class_id > JS_CLASS_UINT32_ARRAY)
+        return false;
+    else if (p->class_id <= JS_CLASS_UINT8_ARRAY)
+        p->u.array.u.uint8_ptr[index] = INT(value);
+    else if (p->class_id <= JS_CLASS_UINT16_ARRAY)
+        p->u.array.u.uint16_ptr[index] = INT(value);
+    else
+        p->u.array.u.uint32_ptr[index] = INT(value);
+    return true;
+}
+
+static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    static const JSInsn unwind_insn = { .op = I_UNWIND };
+    JS_STACK_PAD(32);
+    for (;;) {
+        JSValue value, *sp;
+        JSStackFrame *call;
+
+        switch (pc->op) {
+        case I_COPY: A = retain(B); NEXT(1);
+        case I_STORE: replace(rt, &A, pc->flags & OWNS_B ? B : retain(B)); NEXT(1);
+        case I_CONSTANT: RESULT(retain(K), 2);
+        case I_DROP: release(rt, B); NEXT(1);
+        case I_CHECK_VARIABLE:
+            if (likely(!JS_IsUninitialized(B)))
+                NEXT(1);
+        uninitialized:
+            sf->insn = pc;
+            throw_uninitialized(sf, pc);
+            goto exception;
+        case I_CLOSE_VARIABLE:
+            if (sf->var_refs[pc->b]) {
+                close_var_ref(rt, sf->var_refs[pc->b]);
+                sf->var_refs[pc->b] = NULL;
+            }
+            NEXT(1);
+        case I_COERCE_THIS:
+            value = sf->this_val;
+            if (!JS_IsObject(value))
+                replace(rt, &sf->this_val, JS_IsUndefined(value) || JS_IsNull(value) ? retain(REALM(sf)->global_obj) : JS_ToObject(REALM(sf), value));
+            NEXT(1);
+        case I_CHECK_NEW:
+            if (likely(sf->is_constructor))
+                NEXT(1);
+            sf->insn = pc;
+            js_throw_needs_new(sf);
+            goto exception;
+
+        case I_GET_CAPTURE:
+            value = *sf->closure[pc->b]->pvalue;
+            if (unlikely(JS_IsUninitialized(value)) && (pc->flags & CHECKS))
+                goto uninitialized;
+            RESULT(retain(value), 1);
+        case I_PUT_CAPTURE:
+            sp = sf->closure[pc->a]->pvalue;
+            if (unlikely(JS_IsUninitialized(*sp)) && (pc->flags & CHECKS)) {
+                RELEASE_B(B);
+                goto uninitialized;
+            }
+            replace(rt, sp, pc->flags & OWNS_B ? B : retain(B));
+            NEXT(1);
+        case I_GET_GLOBAL:
+            if (likely(GLOBAL_CACHE->epoch == rt->caches.epoch))
+                RESULT(retain(*GLOBAL_CACHE->value), GLOBAL_LENGTH);
+            SLOW_RESULT(slow_get_global(sf, pc), GLOBAL_LENGTH);
+        case I_PUT_GLOBAL:
+            if (unlikely(GLOBAL_CACHE->epoch != rt->caches.epoch))
+                SLOW_EFFECT(slow_put_global(sf, pc), GLOBAL_LENGTH);
+            replace(rt, GLOBAL_CACHE->value, pc->flags & OWNS_B ? B : retain(B));
+            NEXT(GLOBAL_LENGTH);
+
+        case I_GET_LENGTH: {
+            JSValue object = B;
+            if (TAG(object) == JS_TAG_STRING) {
+                value = js_int32(JS_VALUE_GET_STRING(object)->len);
+            } else if (TAG(object) == JS_TAG_OBJECT && OBJECT(object)->class_id == JS_CLASS_ARRAY) {
+                value = OBJECT(object)->prop[0].u.value;
+            } else if (TAG(object) == JS_TAG_OBJECT && (OBJECT(object)->shape->id | SHAPE_HAS_TYPED_LENGTH) == PROPERTY_CACHE->shape &&
+                       PROPERTY_CACHE->epoch == rt->caches.epoch && is_typed_array(OBJECT(object)->class_id)) {
+                value = js_int32(OBJECT(object)->u.array.count);
+            } else {
+                goto get_field;
+            }
+            if (pc->flags & OWNS_B)
+                release_object(rt, object);
+            RESULT(value, PROPERTY_LENGTH);
+        }
+        case I_GET_FIELD:
+        get_field: {
+            JSValue object = B;
+            const JSValue *property;
+            if (unlikely(TAG(object) != JS_TAG_OBJECT || !(property = cached_property(rt, pc, OBJECT(object)))))
+                goto missed_field;
+            value = retain(*property);
+            if (pc->flags & OWNS_B)
+                release_object(rt, object);
+            RESULT(value, PROPERTY_LENGTH);
+        }
+        case I_GET_METHOD: {
+            JSValue object = B;
+            const JSValue *property;
+            if (unlikely(TAG(object) != JS_TAG_OBJECT)) {
+                if (TAG(object) != JS_TAG_STRING)
+                    goto missed_field;
+                object = REALM(sf)->class_proto[JS_CLASS_STRING];
+            }
+            if (likely(!(pc->flags & OWNS_B) && (property = cached_property(rt, pc, OBJECT(object)))))
+                RESULT(retain(*property), PROPERTY_LENGTH);
+        missed_field:
+            SLOW_RESULT(slow_get_field(rt, sf, pc), PROPERTY_LENGTH);
+        }
+        case I_PUT_FIELD:
+        case I_DEFINE_FIELD: {
+            JSValue object = B;
+            JSObject *p = OBJECT(object);
+            const JSPropertyCache *cache = PROPERTY_CACHE;
+            if (unlikely(TAG(object) != JS_TAG_OBJECT))
+                goto missed_put;
+            if (p->shape->id == cache->own_shape) {
+                replace(rt, &p->prop[pc->c].u.value, pc->flags & OWNS_A ? A : retain(A));
+            } else if (unlikely(p->shape->id != cache->shape || cache->epoch != rt->caches.epoch)) {
+            missed_put:
+                SLOW_EFFECT(slow_put_field(rt, sf, pc), PROPERTY_LENGTH);
+            } else if (!cache->grown) {
+                replace(rt, &p->prop[cache->index].u.value, pc->flags & OWNS_A ? A : retain(A));
+            } else if (likely(p->extensible && !p->is_watched)) {
+                grow_object(rt, p, cache->grown, pc->flags & OWNS_A ? A : retain(A));
+            } else {
+                goto missed_put;
+            }
+            if (pc->flags & OWNS_B)
+                release_object(rt, B);
+            NEXT(PROPERTY_LENGTH);
+        }
+
+        case I_GET_ELEMENT: {
+            JSValue object = B, key = C;
+            JSObject *p = OBJECT(object);
+            uint32_t index = INT(key);
+            if (unlikely(TAG(object) != JS_TAG_OBJECT || TAG(key) != JS_TAG_INT))
+                goto missed_element;
+            if (likely(p->class_id == JS_CLASS_ARRAY && index < p->u.array.count)) {
+                value = retain(p->u.array.u.values[index]);
+            } else if (!p->fast_array || index >= p->u.array.count) {
+                goto missed_element;
+            } else if (p->class_id == JS_CLASS_UINT8_ARRAY) {
+                value = js_int32(p->u.array.u.uint8_ptr[index]);
+            } else if (p->class_id == JS_CLASS_INT32_ARRAY) {
+                value = js_int32(p->u.array.u.int32_ptr[index]);
+            } else if (p->class_id == JS_CLASS_FLOAT64_ARRAY) {
+                value = from_double(p->u.array.u.double_ptr[index]);
+            } else {
+                value = get_dense_element(REALM(sf), p, index);
+            }
+            if (pc->flags & OWNS_B)
+                release_object(rt, object);
+            RESULT(value, 1);
+        missed_element:
+            SLOW_RESULT(slow_get_element(rt, sf, pc), 1);
+        }
+        case I_PUT_ELEMENT: {
+            JSValue object = B, key = C;
+            JSObject *p = OBJECT(object);
+            uint32_t index = INT(key);
+            if (unlikely(TAG(object) != JS_TAG_OBJECT || TAG(key) != JS_TAG_INT))
+                goto missed_put_element;
+            if (likely(p->class_id == JS_CLASS_ARRAY && index < p->u.array.count))
+                replace(rt, &p->u.array.u.values[index], pc->flags & OWNS_A ? A : retain(A));
+            else if (!put_typed_element(p, index, A))
+                goto missed_put_element;
+            if (pc->flags & OWNS_B)
+                release_object(rt, B);
+            NEXT(1);
+        }
+        case I_PUT_PRIVATE:
+        missed_put_element:
+            SLOW_EFFECT(slow_put_element(rt, sf, pc), 1);
+        case I_GET_PRIVATE: SLOW_RESULT(slow_get_private(rt, sf, pc), 1);
+        case I_TO_KEY:
+            if (TAG(B) == JS_TAG_INT && (!pc->c || JS_IsObject(C)))
+                RESULT(B, 1);
+            SLOW_RESULT(slow_to_key(rt, sf, pc), 1);
+
+        ARITHMETIC(I_ADD, int64_t r = (int64_t)i + j; if (likely(r == (int32_t)r)) RESULT(js_int32(r), length);, from_double(d + e))
+        ARITHMETIC(I_SUB, int64_t r = (int64_t)i - j; if (likely(r == (int32_t)r)) RESULT(js_int32(r), length);, from_double(d - e))
+        ARITHMETIC(I_MUL, int64_t r = (int64_t)i * j; if (likely(r == (int32_t)r && (r || (i | j) >= 0))) RESULT(js_int32(r), length);,
+                   from_double(d * e))
+        ARITHMETIC(I_DIV, (void)i; (void)j;, js_number(d / e))
+        ARITHMETIC(I_MOD, if (likely(i >= 0 && j > 0)) RESULT(js_int32((uint32_t)i % j), length);, js_number(fmod(d, e)))
+        BITWISE(I_SHL, js_int32((uint32_t)i << (j & 31)))
+        BITWISE(I_SAR, js_int32(i >> (j & 31)))
+        BITWISE(I_SHR, js_uint32((uint32_t)i >> (j & 31)))
+        BITWISE(I_AND, js_int32(i & j))
+        BITWISE(I_OR, js_int32(i | j))
+        BITWISE(I_XOR, js_int32(i ^ j))
+        case I_INC_LOOP:
+            if (likely(TAG(B) == JS_TAG_INT && INT(B) != INT32_MAX && --rt->poll_countdown > 0)) {
+                B = js_int32(INT(B) + 1);
+                NEXT(1 + pc[1].wide);
+            }
+            goto slow_unary;
+        case I_INC:
+            if (likely(TAG(B) == JS_TAG_INT && INT(B) != INT32_MAX))
+                RESULT(js_int32(INT(B) + 1), 1);
+            goto slow_unary;
+        case I_DEC:
+            if (likely(TAG(B) == JS_TAG_INT && INT(B) != INT32_MIN))
+                RESULT(js_int32(INT(B) - 1), 1);
+            goto slow_unary;
+        case I_NEG:
+            if (TAG(B) == JS_TAG_INT && (INT(B) & INT32_MAX))
+                RESULT(js_int32(-INT(B)), 1);
+            if (is_number(B))
+                RESULT(from_double(-to_double(B)), 1);
+            goto slow_unary;
+        case I_NOT:
+            if (likely(TAG(B) == JS_TAG_INT))
+                RESULT(js_int32(~INT(B)), 1);
+        slow_unary:
+            SLOW_RESULT(slow_unary(sf, pc), 1);
+        case I_POST_INC:
+            value = B;
+            if (unlikely(TAG(value) != JS_TAG_INT || INT(value) == INT32_MAX || INT(value) == INT32_MIN))
+                SLOW_EFFECT(slow_post_increment(sf, pc), 1);
+            sp = &A;
+            sp[0] = value;
+            sp[1] = js_int32(INT(value) + (int16_t)pc->c);
+            NEXT(1);
+
+        COMPARISON(I_IF_LT, <)
+        COMPARISON(I_IF_LE, <=)
+        COMPARISON(I_IF_GT, >)
+        COMPARISON(I_IF_GE, >=)
+        COMPARISON(I_IF_EQ, ==)
+        BINARY(I_IF_STRICT_EQ,
+            if (BOTH_INT(x, y))
+                BRANCH(x == y, length);
+            int is_equal = quick_strict_equals(x, y);
+            if (unlikely(is_equal < 0))
+                SLOW_BRANCH(length);
+            RELEASE_B(x);
+            RELEASE_C(y);
+            BRANCH(is_equal, length);
+        )
+        case I_IF_IDENTICAL_K:
+            value = B;
+            RELEASE_B(value);
+            BRANCH(value == K, 2);
+        case I_IF_INSTANCE: SLOW_BRANCH(1);
+        case I_IF_TRUTHY: {
+            value = B;
+            if ((uint32_t)TAG(value) <= JS_TAG_UNDEFINED)
+                BRANCH(INT(value), 1);
+            bool is_truthy = TAG(value) == JS_TAG_OBJECT ? !OBJECT(value)->is_HTMLDDA : JS_ToBool(REALM(sf), value);
+            RELEASE_B(value);
+            BRANCH(is_truthy, 1);
+        }
+        case I_IF_NULLISH: {
+            value = B;
+            if (JS_IsUndefined(value) || JS_IsNull(value))
+                BRANCH(true, 1);
+            bool is_alike = pc->c && JS_IsObject(value) && OBJECT(value)->is_HTMLDDA;
+            RELEASE_B(value);
+            BRANCH(is_alike, 1);
+        }
+        case I_IF_TYPE: {
+            value = B;
+            bool is_of_type = js_operator_typeof(REALM(sf), value) == pc->c;
+            RELEASE_B(value);
+            BRANCH(is_of_type, 1);
+        }
+        case I_FALSE_AND_SKIP: A = JS_FALSE; NEXT(3);
+
+        case I_JUMP: NEXT(pc->wide);
+        case I_LOOP: POLL; NEXT(pc->wide);
+        case I_SWITCH: pc = take_switch(sf, pc); continue;
+        case I_GOSUB: A = js_int32(pc + 1 - sf->code->insns); NEXT(pc->wide);
+        case I_END_GOSUB: pc = sf->code->insns + INT(B); continue;
+        case I_THROW:
+            sf->insn = pc;
+            js_throw_from(sf, take_b(sf, pc), pc->c);
+            goto exception;
+
+        case I_NEW:
+            call = (JSStackFrame *)rt->frames_top;
+            call->frame_flags = 0;
+            call->is_constructor = true;
+            call->new_target = pc->flags & OWNS_C ? C : retain(C);
+            call->this_val = JS_UNDEFINED;
+            value = pc->flags & OWNS_B ? B : retain(B);
+            goto stage_arguments;
+        case I_CALL_METHOD:
+            call = (JSStackFrame *)rt->frames_top;
+            call->frame_flags = 0;
+            call->this_val = pc->flags & OWNS_C ? C : retain(C);
+            value = pc->flags & OWNS_B ? B : retain(B);
+            goto stage_arguments;
+        case I_CALL:
+            call = (JSStackFrame *)rt->frames_top;
+            call->frame_flags = 0;
+            call->this_val = JS_UNDEFINED;
+            value = pc->flags & B_IS_CAPTURE ? retain(*sf->closure[pc->b]->pvalue) : pc->flags & OWNS_B ? B : retain(B);
+        stage_arguments: {
+            const JSCallOperands *operands = (const JSCallOperands *)(pc + 1);
+            int argc = operands->count;
+            call->cur_func = value;
+            sf->insn = pc;
+#pragma clang loop unroll(disable) vectorize(disable)
+            for (int i = 0; i < argc; i++) {
+                unsigned slot = operands->slots[i];
+                ARGUMENTS(call)[i] = slot >= operands->first_owned ? SLOTS(sf)[slot] : retain(SLOTS(sf)[slot]);
+            }
+            if (unlikely(TAG(value) != JS_TAG_OBJECT))
+                goto call_other;
+            if (OBJECT(value)->class_id != JS_CLASS_BYTECODE_FUNCTION) {
+                int unwrapped_argc;
+                if (likely(!is_call_wrapper(OBJECT(value))) || pc->op == I_NEW || (unwrapped_argc = unwrap_call(rt, call, argc)) < 0)
+                    goto call_other;
+                argc = unwrapped_argc;
+                value = call->cur_func;
+                if (OBJECT(value)->class_id != JS_CLASS_BYTECODE_FUNCTION)
+                    goto call_other;
+            } else if (unlikely(pc->op == I_NEW)) {
+                if (unlikely(!OBJECT(value)->is_constructor))
+                    goto call_other;
+                if (unlikely(!stage_instance(REALM(sf), call, argc)))
+                    goto exception;
+            }
+            JSCode *code = OBJECT(value)->u.func.function_bytecode->code;
+            if (likely(code && argc <= code->plain_arg_limit && (uint8_t *)call + code->frame_bytes <= rt->frames_limit &&
+                       --rt->poll_countdown > 0)) {
+                init_frame(call, code, argc);
+            } else {
+                if (!(call = prepare_frame(REALM(sf), call, argc)))
+                    goto exception;
+                code = call->code;
+            }
+            call->prev_frame = sf;
+            rt->current_stack_frame = sf = call;
+            rt->frames_top = (uint8_t *)sf + code->frame_bytes;
+            pc = first_insn(sf, code);
+            continue;
+        call_other:
+            value = call_other(rt, sf, call, argc);
+            goto returned;
+        }
+        case I_RETURN_UNDEFINED:
+            value = JS_UNDEFINED;
+            goto leave;
+        case I_RETURN:
+            value = pc->flags & OWNS_B ? B : retain(B);
+            goto leave;
+        case I_SUSPEND:
+            sf->insn = pc;
+            sf->cur_sp = &A;
+            rt->current_stack_frame = sf->prev_frame;
+            return pc->flags ? JS_UNDEFINED : js_int32(pc->b);
+
+        case I_OBJECT: A = js_new_literal(REALM(sf), pc->b); NEXT(1);
+        case I_ARRAY: RESULT(make_array(REALM(sf), &B, pc->c), 1);
+        case I_CLOSURE: RESULT(js_new_closure(REALM(sf), K, pc->wide, sf), 2);
+        case I_ITERATE: {
+            sf->insn = pc;
+            int is_done = iterate(REALM(sf), &B);
+            if (unlikely(is_done < 0))
+                goto exception;
+            NEXT(is_done ? 2 : 1 + pc[1].wide);
+        }
+
+        case I_SWAP: sp = &A; value = sp[-1]; sp[-1] = sp[-2]; sp[-2] = value; NEXT(1);
+        case I_INSERT2: sp = &A; value = sp[0] = sp[-1]; sp[-1] = sp[-2]; sp[-2] = retain(value); NEXT(1);
+        case I_PERM3: sp = &A; value = sp[-2]; sp[-2] = sp[-3]; sp[-3] = value; NEXT(1);
+        case I_STEP:
+        case I_STEP_OR_JUMP:
+            sf->insn = pc;
+            if (unlikely(sp = js_step(sf, sf->code->bytecode->byte_code_buf + pc->wide, &A)))
+                goto unwind;
+            NEXT(pc->op == I_STEP_OR_JUMP && sf->cur_pc == sf->code->bytecode->byte_code_buf + pc->wide + opcode_info[OP_with_get_var].size ? 2 : 1);
+        case I_UNWIND: goto exception;
+        default: __builtin_unreachable();
+        }
+
+    exception:
+        sp = NULL;
+    unwind:
+        if ((pc = js_unwind(rt, sf, sp)))
+            continue;
+        value = JS_EXCEPTION;
+        if (sf->code->bytecode->func_kind != JS_FUNC_NORMAL) {
+            sf->cur_sp = SLOTS(sf) + sf->code->first_temporary;
+            rt->current_stack_frame = sf->prev_frame;
+            return value;
+        }
+    leave:
+        if (unlikely(sf->code->capture_count))
+            close_var_refs(rt, sf);
+        rt->frames_top = (uint8_t *)sf;
+        if (unlikely(sf->is_constructor | sf->has_staged_argv))
+            value = finish_frame(rt, sf, value);
+        sp = SLOTS(sf) + THIS_SLOT;
+#pragma clang loop unroll(disable) vectorize(disable)
+        for (JSValue *end = SLOTS(sf) + sf->code->first_temporary; sp < end; sp++)
+            release(rt, *sp);
+        release_object(rt, sf->cur_func);
+        rt->current_stack_frame = sf->prev_frame;
+        if (sf->returns_to_c)
+            return value;
+        sf = sf->prev_frame;
+        pc = sf->insn;
+    returned:
+        if (likely(!JS_IsException(value)))
+            RESULT(value, CALL_LENGTH(((const JSCallOperands *)(pc + 1))->count));
+        // A jump back to `exception` would make a second loop, which costs the first its registers.
+        pc = (JSInsn *)&unwind_insn;
+    }
+}
+
+#undef A
+#undef B
+#undef C
+#undef K
+#undef TAG
+#undef INT
+#undef OBJECT
+#undef NEXT
+#undef RESULT
