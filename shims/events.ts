@@ -1,21 +1,21 @@
 import { addAbortListener } from "internal/events/abort";
-import { captureRejectionSymbol, errorMonitor, EventEmitter, type EventName } from "internal/events/emitter";
+import { EventEmitterAsyncResource } from "internal/events/async_resource";
+import { captureRejectionSymbol, errorMonitor, EventEmitter } from "internal/events/emitter";
+import { getEventListeners, getMaxListeners, listenerCount, setMaxListeners } from "internal/events/listeners";
 import { on, once } from "internal/events/waiting";
 
 export { addAbortListener, EventEmitter, on, once };
-
-function listenerCount(emitter: EventEmitter, type: EventName): number {
-  const count =
-    typeof emitter.listenerCount === "function" ? emitter.listenerCount : EventEmitter.prototype.listenerCount;
-  return count.call(emitter, type);
-}
 
 Object.assign(EventEmitter, {
   addAbortListener,
   once,
   on,
+  getEventListeners,
+  getMaxListeners,
+  setMaxListeners,
   listenerCount,
   EventEmitter,
+  EventEmitterAsyncResource,
   usingDomains: false,
   captureRejectionSymbol,
   errorMonitor,

@@ -1,6 +1,6 @@
 // The `process` object, bare, so that any shim can import it. `process.ts` gives it its members.
 
-import EventEmitter from "events";
+import { EventEmitter } from "internal/events/emitter";
 import type { Duplex } from "stream";
 
 /** The members that shims use. Programs replace many of them, so shims read them each time. */

@@ -15,7 +15,6 @@ export interface DuplexOptions<This = Duplex> extends ReadableOptions<This>, Wri
   writable?: boolean;
 }
 
-// oxlint-disable-next-line no-unsafe-declaration-merging -- these are copied from `Writable` below
 interface Members {
   _writableState: WritableState;
   _write(chunk: unknown, encoding: string, done: Done): void;
@@ -38,6 +37,7 @@ interface Members {
   readonly writableObjectMode: boolean;
 }
 
+// oxlint-disable-next-line no-unsafe-declaration-merging -- the interface above is copied from `Writable` below
 class Members extends Readable {
   declare allowHalfOpen: boolean;
 

@@ -1,6 +1,6 @@
 // `Readable.from`.
 
-import { Buffer } from "buffer";
+import { Buffer } from "internal/buffer";
 import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { combineErrors, ERR_STREAM_NULL_VALUES } from "internal/stream/errors";
 import { isAsyncIterable, isIterable } from "internal/stream/probe";

@@ -1,14 +1,14 @@
 // Moves data through a readable: from `push` into the buffer, and from there to `read` and `data`.
 // Programs depend on which tick each event comes in.
 
-import { Buffer } from "buffer";
+import { asBuffer, Buffer } from "internal/buffer";
 import { ERR_INVALID_ARG_TYPE, ERR_OUT_OF_RANGE } from "internal/errors";
 import { ERR_STREAM_PUSH_AFTER_EOF, ERR_STREAM_UNSHIFT_AFTER_END_EVENT } from "internal/stream/errors";
 import { failStream } from "internal/stream/lifecycle";
 import type { AnyStream } from "internal/stream/probe";
 import { type ReadableState, returnToBuffer, takeFromBuffer } from "internal/stream/read_state";
 import type { Readable } from "internal/stream/readable";
-import { CHUNK_TYPES, viewAsBuffer } from "internal/stream/state";
+import { CHUNK_TYPES } from "internal/stream/state";
 import { nextTick } from "internal/ticks";
 
 const MAX_HIGH_WATER_MARK = 2 ** 30;
@@ -56,7 +56,7 @@ export function push(stream: Readable, state: ReadableState, given: unknown, enc
       if (!isDecoded) chunk = Buffer.from(chunk, from);
     } else if (!(chunk instanceof Buffer) && chunk !== undefined) {
       if (!ArrayBuffer.isView(chunk)) return refuse(stream, new ERR_INVALID_ARG_TYPE("chunk", CHUNK_TYPES, chunk));
-      chunk = viewAsBuffer(chunk);
+      chunk = asBuffer(chunk);
     }
     if (chunk === undefined || (chunk as Buffer).length === 0) {
       state.reading = false;
@@ -85,7 +85,7 @@ export function unshift(stream: Readable, state: ReadableState, given: unknown, 
         chunk = state.encoding ? bytes.toString(state.encoding) : bytes;
       }
     } else if (ArrayBuffer.isView(chunk)) {
-      if (!(chunk instanceof Buffer)) chunk = viewAsBuffer(chunk);
+      if (!(chunk instanceof Buffer)) chunk = asBuffer(chunk);
     } else if (chunk !== undefined) return refuse(stream, new ERR_INVALID_ARG_TYPE("chunk", CHUNK_TYPES, chunk));
     if (!(chunk as Buffer | undefined)?.length) return hasRoom(state);
   }

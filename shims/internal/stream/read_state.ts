@@ -1,6 +1,6 @@
 // The reading side's state and its buffer.
 
-import { Buffer } from "buffer";
+import { Buffer } from "internal/buffer";
 import type { Destination } from "internal/stream/legacy";
 import { type SideOptionNames, SideState, type StreamOptions } from "internal/stream/state";
 import { StringDecoder } from "string_decoder";

@@ -1,7 +1,7 @@
 // What the reading and the writing side of a stream both track. Packages read these fields by name,
 // through `_readableState` and `_writableState`.
 
-import { Buffer } from "buffer";
+import { Buffer } from "internal/buffer";
 import { ERR_INVALID_ARG_VALUE, ERR_UNKNOWN_ENCODING } from "internal/errors";
 import { assertInteger, type SignalLike } from "internal/validate";
 
@@ -85,8 +85,3 @@ export class SideState {
 }
 
 export const CHUNK_TYPES = ["string", "Buffer", "TypedArray", "DataView"];
-
-/** The same memory as a `Buffer`. */
-export function viewAsBuffer(view: ArrayBufferView): Buffer {
-  return Buffer.from(view.buffer, view.byteOffset, view.byteLength);
-}

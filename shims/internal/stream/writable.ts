@@ -1,4 +1,4 @@
-import { Buffer } from "buffer";
+import { Buffer } from "internal/buffer";
 import { ERR_METHOD_NOT_IMPLEMENTED, ERR_UNKNOWN_ENCODING } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { captureRejectionSymbol } from "internal/events/emitter";

@@ -1,11 +1,11 @@
 // Moves data through a writable: from `write` to `_write`, one call at a time, and on to `finish`.
 // Programs depend on which tick each callback and event comes in.
 
-import { Buffer } from "buffer";
+import { asBuffer, Buffer } from "internal/buffer";
 import { ERR_INVALID_ARG_TYPE, ERR_UNKNOWN_ENCODING } from "internal/errors";
 import * as errors from "internal/stream/errors";
 import { failStream, recordError, type Sided } from "internal/stream/lifecycle";
-import { CHUNK_TYPES, type Done, type StreamOptions, viewAsBuffer } from "internal/stream/state";
+import { CHUNK_TYPES, type Done, type StreamOptions } from "internal/stream/state";
 import { type PendingWrite, WritableState } from "internal/stream/write_state";
 import { nextTick } from "internal/ticks";
 
@@ -41,7 +41,7 @@ export function write(stream: Sink, given: unknown, givenEncoding: unknown, give
     if (typeof chunk !== "string") {
       if (!(chunk instanceof Buffer)) {
         if (!ArrayBuffer.isView(chunk)) throw new ERR_INVALID_ARG_TYPE("chunk", CHUNK_TYPES, chunk);
-        chunk = viewAsBuffer(chunk);
+        chunk = asBuffer(chunk);
       }
       encoding = "buffer";
     } else if (state.decodeStrings) {

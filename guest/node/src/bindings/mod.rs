@@ -21,6 +21,7 @@ bindings! {
     encoding,
     engine,
     http,
+    fs,
     jobs,
     kernel,
     net,

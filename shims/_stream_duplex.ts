@@ -1,0 +1,3 @@
+import { Duplex } from "stream";
+
+export default Duplex;

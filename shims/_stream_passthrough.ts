@@ -1,0 +1,3 @@
+import { PassThrough } from "stream";
+
+export default PassThrough;

@@ -1,0 +1,3 @@
+import { Readable } from "stream";
+
+export default Readable;

@@ -1,0 +1,3 @@
+import { Transform } from "stream";
+
+export default Transform;

@@ -1,0 +1,3 @@
+import { Writable } from "stream";
+
+export default Writable;

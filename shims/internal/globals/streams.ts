@@ -1,0 +1,4 @@
+import { defineGlobals } from "internal/define";
+import webStreams from "stream/web";
+
+defineGlobals(webStreams);
