@@ -1,5 +1,6 @@
 //! The `nodecell` command.
 
+mod export;
 mod failure;
 mod mounts;
 mod network;
@@ -13,5 +14,9 @@ use std::process::ExitCode;
 use crate::options::Options;
 
 fn main() -> ExitCode {
-    ExitCode::from(Options::from_command_line().and_then(run::run).unwrap_or_else(|error| failure::report(&error)))
+    let outcome = match std::env::args_os().nth(1) {
+        Some(word) if word == "export" => export::run(),
+        _ => Options::from_command_line().and_then(run::run),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| failure::report(&error)))
 }

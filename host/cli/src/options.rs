@@ -16,7 +16,8 @@ const IMPLIED: [&str; 5] = ["node", "npm", "npx", "sh", "bash"];
 const USAGE: &str = "\
 nodecell run [OPTIONS] COMMAND [ARG...]   any command on the sandbox's PATH
        nodecell [OPTIONS] node|npm|npx|sh ...    the same, `run` implied
-       nodecell [OPTIONS]                        an interactive shell";
+       nodecell [OPTIONS]                        an interactive shell
+       nodecell export DIR                       write node.wasm, for any WASI host";
 
 /// Runs Node.js projects in a WebAssembly sandbox.
 ///

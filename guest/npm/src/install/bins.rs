@@ -93,7 +93,8 @@ pub fn make_runnable(file: &str) -> Result<bool> {
     let Some(found) = files::stat(file).filter(|found| found.file_type == FileType::File) else { return Ok(false) };
     if found.mode & 0o111 != 0o111 {
         match vfs::set_mode(&Target::Path(file.into()), found.mode | 0o111) {
-            Err(Errno::Erofs) => return Ok(true),
+            // A plain WASI host has no modes.
+            Err(Errno::Erofs | Errno::Enosys) => return Ok(true),
             changed => changed.during("chmod", file)?,
         }
     }

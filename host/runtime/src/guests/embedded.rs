@@ -1,11 +1,15 @@
 //! Guests that are part of the executable.
 
+use std::borrow::Cow;
+use std::io;
+
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
 use super::cache;
 
 pub(super) struct Source {
+    pub name: &'static str,
     pub manifest: &'static str,
     code: &'static [u8],
 }
@@ -13,6 +17,7 @@ pub(super) struct Source {
 macro_rules! embed {
     ($name:literal) => {
         Source {
+            name: $name,
             manifest: include_str!(concat!(env!("NODECELL_GUESTS"), "/", $name, ".manifest")),
             code: include_bytes!(concat!(env!("NODECELL_GUESTS"), "/", $name, ".cwasm")),
         }
@@ -34,4 +39,17 @@ impl Source {
         // SAFETY: `code` is what the build's wasmtime serialized.
         mapped.map_or_else(|| unsafe { Component::deserialize(engine, self.code) }, Ok)
     }
+}
+
+/// One of the built files that are exported.
+pub(super) fn exported(name: &str) -> io::Result<Cow<'static, [u8]>> {
+    macro_rules! one_of {
+        ($($name:literal)*) => {
+            match name {
+                $($name => Ok(Cow::Borrowed(include_bytes!(concat!(env!("NODECELL_GUESTS"), "/", $name)))),)*
+                _ => Err(io::ErrorKind::NotFound.into()),
+            }
+        };
+    }
+    one_of!("node.wasm" "sh.wasm" "npm.wasm" "services.frame" "downloads.frame")
 }

@@ -1,6 +1,7 @@
 //! The engine and the guests, which all sandboxes of a host process share.
 
 mod cache;
+mod export;
 #[cfg_attr(feature = "guests-from-disk", path = "on_disk.rs")]
 #[cfg_attr(not(feature = "guests-from-disk"), path = "embedded.rs")]
 mod source;
@@ -14,6 +15,7 @@ use wasmtime::Engine;
 use wasmtime::component::Linker;
 
 pub use self::cache::cache_directory;
+pub use self::export::export;
 use self::source::Source;
 use crate::Error;
 use crate::imports::{self, ProcessPre, State};

@@ -1,26 +1,37 @@
 //! Guests read from `target/guests`, so that changing one relinks nothing.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
-use std::{env, fs};
+use std::{env, fs, io};
 
+use wasmtime::Engine;
 use wasmtime::component::Component;
-use wasmtime::{Engine, format_err};
 
 pub(super) struct Source {
+    pub name: &'static str,
     pub manifest: String,
     code: PathBuf,
 }
 
-/// Those of the guests that have been built.
-pub(super) fn all() -> wasmtime::Result<Vec<Source>> {
+fn folder() -> io::Result<PathBuf> {
     let executable = env::current_exe()?;
     // A documentation test is built outside the target folder, and runs in its crate's.
     let target = executable.ancestors().find(|folder| folder.ends_with("target")).map(PathBuf::from);
     let target = target.or_else(|| Some(PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?).join("../../target")));
-    let folder = target.ok_or_else(|| format_err!("this build works only inside its `target` folder"))?.join("guests");
+    Ok(target.ok_or_else(|| io::Error::other("this build works only inside its `target` folder"))?.join("guests"))
+}
+
+/// One of the built files that are exported.
+pub(super) fn exported(name: &str) -> io::Result<Cow<'static, [u8]>> {
+    fs::read(folder()?.join(name)).map(Cow::Owned)
+}
+
+/// Those of the guests that have been built.
+pub(super) fn all() -> wasmtime::Result<Vec<Source>> {
+    let folder = folder()?;
     let read = |name| {
         let manifest = fs::read_to_string(folder.join(format!("{name}.manifest"))).ok()?;
-        Some(Source { manifest, code: folder.join(format!("{name}.cwasm")) })
+        Some(Source { name, manifest, code: folder.join(format!("{name}.cwasm")) })
     };
     Ok(["node", "sh", "npm"].into_iter().filter_map(read).collect())
 }

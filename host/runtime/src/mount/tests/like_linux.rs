@@ -278,7 +278,14 @@ fn check(kind: Kind, sequence: &[Call]) {
         if names_in(linux.root.join("x")).unwrap() != ["y"] || names_in(&linux.root).unwrap() != ["x"] {
             return;
         }
-        assert_eq!(call_vfs(&vfs, &mut files, call), expected, "{call:?}");
+        let answer = call_vfs(&vfs, &mut files, call);
+        match call {
+            // Releases of Linux differ in when they look at a trailing slash here.
+            Call::Rename(old, new) if old.ends_with('/') || new.ends_with('/') => {
+                assert_eq!(answer.ok(), expected.ok(), "{call:?}")
+            }
+            _ => assert_eq!(answer, expected, "{call:?}"),
+        }
         if let Call::Apply = call {
             on_host = lines(|lines| dump_host(&linux.root, "x", lines));
         }

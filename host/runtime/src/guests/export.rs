@@ -1,0 +1,53 @@
+//! The guests, for other hosts.
+
+use std::fs;
+use std::path::Path;
+
+use super::source;
+use crate::Error;
+
+const WIT: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/wit.rs"));
+
+/// A component's magic number and version.
+const HEADER_BYTES: usize = 8;
+const NESTED_COMPONENT_SECTION: u8 = 4;
+
+/// Where the driver of `host/portable` expects the names of the programs. Spaces follow it.
+const PROGRAMS_MARK: &[u8] = b"@nodecell-programs@";
+
+/// Writes to `folder`, which is made if it is missing:
+///
+/// - `node.wasm`, `sh.wasm` and `npm.wasm`, commands for any host of WASI 0.2;
+/// - `guests/`, the same guests as they are, for a host that serves the `process` world itself;
+/// - `wit/`, that world.
+pub fn export(folder: impl AsRef<Path>) -> Result<(), Error> {
+    let write = |name: &str, bytes: &[u8]| {
+        let path = folder.as_ref().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| fs::write(&path, bytes))
+    };
+    let sources = source::all().map_err(|error| Error::Host(error.to_string()))?;
+    let programs = sources.iter().flat_map(source::Source::programs).collect::<Vec<_>>().join(" ");
+    for source::Source { name, .. } in &sources {
+        let guest = source::exported(&format!("{name}.wasm"))?;
+        // Only npm needs `wasi:http`, which hosts do not offer by default.
+        let frame = source::exported(if *name == "npm" { "downloads.frame" } else { "services.frame" })?;
+        let command = command(frame.into_owned(), &guest, &format!("{name} {programs} "))?;
+        write(&format!("{name}.wasm"), &command)?;
+        write(&format!("guests/{name}.wasm"), &guest)?;
+    }
+    Ok(WIT.iter().try_for_each(|(name, text)| write(&format!("wit/{name}"), text.as_bytes()))?)
+}
+
+/// Completes a frame, which is a component that lacks its first section: the guest.
+fn command(mut frame: Vec<u8>, guest: &[u8], programs: &str) -> Result<Vec<u8>, Error> {
+    let programs = format!("{programs:width$}", width = PROGRAMS_MARK.len());
+    let is_blank = |room: &[u8]| room.strip_prefix(PROGRAMS_MARK).is_some_and(|rest| rest.trim_ascii().is_empty());
+    let at = frame.windows(programs.len()).position(is_blank);
+    let at = at.ok_or_else(|| Error::Host("this build's driver has no room for the names of the programs".into()))?;
+    frame[at..at + programs.len()].copy_from_slice(programs.as_bytes());
+
+    // LEB128 may be padded, so any length is five bytes.
+    let length = [0, 1, 2, 3, 4].map(|byte| (guest.len() >> (7 * byte)) as u8 & 0x7f | if byte < 4 { 0x80 } else { 0 });
+    let (header, rest) = frame.split_at(HEADER_BYTES);
+    Ok([header, &[NESTED_COMPONENT_SECTION], &length, guest, rest].concat())
+}
