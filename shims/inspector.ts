@@ -37,5 +37,12 @@ export default {
   /** It prints only to a connected inspector. */
   console: Object.fromEntries(Object.keys(globalConsole).map((name) => [name, (): void => {}])),
   Session,
-  Network: unavailableFunctions("inspector.Network", ["requestWillBeSent", "responseReceived", "loadingFinished", "loadingFailed", "dataSent", "dataReceived"]),
+  Network: unavailableFunctions("inspector.Network", [
+    "requestWillBeSent",
+    "responseReceived",
+    "loadingFinished",
+    "loadingFailed",
+    "dataSent",
+    "dataReceived",
+  ]),
 };

@@ -18,7 +18,14 @@ function decode(text: string): string {
 /** Converts each label of a domain name, or of the domain in an email address. */
 function mapLabels(name: string, convert: (label: string) => string): string {
   const at = name.indexOf("@") + 1;
-  return name.slice(0, at) + name.slice(at).split(/[.\u3002\uff0e\uff61]/).map(convert).join(".");
+  return (
+    name.slice(0, at) +
+    name
+      .slice(at)
+      .split(/[.\u3002\uff0e\uff61]/)
+      .map(convert)
+      .join(".")
+  );
 }
 
 export default {
@@ -29,7 +36,8 @@ export default {
   },
   decode,
   encode,
-  toASCII: (name: string): string => mapLabels(name, (label) => (/[^\0-\x7f]/.test(label) ? PREFIX + encode(label) : label)),
+  toASCII: (name: string): string =>
+    mapLabels(name, (label) => (/[^\0-\x7f]/.test(label) ? PREFIX + encode(label) : label)),
   toUnicode: (name: string): string =>
     mapLabels(name, (label) => (label.startsWith(PREFIX) ? decode(label.slice(PREFIX.length).toLowerCase()) : label)),
 };

@@ -4,7 +4,11 @@ import { defineError } from "internal/errors";
 import { assertObject, assertStringArray } from "internal/validate";
 
 const ERR_TRACE_EVENTS_UNAVAILABLE = defineError("ERR_TRACE_EVENTS_UNAVAILABLE", Error, "Trace events are unavailable");
-const ERR_TRACE_EVENTS_CATEGORY_REQUIRED = defineError("ERR_TRACE_EVENTS_CATEGORY_REQUIRED", TypeError, "At least one category is required");
+const ERR_TRACE_EVENTS_CATEGORY_REQUIRED = defineError(
+  "ERR_TRACE_EVENTS_CATEGORY_REQUIRED",
+  TypeError,
+  "At least one category is required",
+);
 
 class Tracing {
   readonly enabled = false;

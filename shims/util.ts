@@ -34,7 +34,9 @@ function inherits(child: Function, parent: Function): void {
 }
 
 function _extend(target: object, source: unknown): object {
-  return typeof source === "object" && source !== null ? Object.assign(target, Object.fromEntries(Object.entries(source))) : target;
+  return typeof source === "object" && source !== null
+    ? Object.assign(target, Object.fromEntries(Object.entries(source)))
+    : target;
 }
 
 function checkedErrno(status: unknown): number {
@@ -43,7 +45,13 @@ function checkedErrno(status: unknown): number {
   return status;
 }
 
-function _exceptionWithHostPort(status: number, syscall: string, address?: string, port?: number, local?: string): Error {
+function _exceptionWithHostPort(
+  status: number,
+  syscall: string,
+  address?: string,
+  port?: number,
+  local?: string,
+): Error {
   const place = `${address ?? ""}${port ? `:${port}` : ""}${local ? ` - Local (${local})` : ""}`;
   return Object.assign(errnoException(checkedErrno(status), syscall, place), port ? { address, port } : { address });
 }
@@ -55,7 +63,11 @@ interface SourceMaps {
 function describeSite(site: CallSite, followsSourceMap: boolean): object {
   const [file, line, column] = [site.getFileName() ?? "", site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0];
   const map = followsSourceMap ? (builtins.get("module") as SourceMaps).findSourceMap(file) : undefined;
-  const { originalSource = file, originalLine = line - 1, originalColumn = column - 1 } = map?.findEntry(line - 1, column - 1) ?? {};
+  const {
+    originalSource = file,
+    originalLine = line - 1,
+    originalColumn = column - 1,
+  } = map?.findEntry(line - 1, column - 1) ?? {};
   return Object.assign(Object.create(null), {
     functionName: site.getFunctionName() ?? "",
     // The engine does not number scripts, and a name is as good an identity.
@@ -122,7 +134,8 @@ function convertProcessSignalToExitCode(name: string): number {
 }
 
 export default {
-  _errnoException: (status: number, syscall: string, suffix?: string): Error => errnoException(checkedErrno(status), syscall, suffix),
+  _errnoException: (status: number, syscall: string, suffix?: string): Error =>
+    errnoException(checkedErrno(status), syscall, suffix),
   _exceptionWithHostPort,
   _extend: deprecate(_extend, "The `util._extend` API is deprecated. Please use Object.assign() instead.", "DEP0060"),
   callbackify,
@@ -139,7 +152,11 @@ export default {
   getSystemErrorMessage: (status: number): string => errnoMessage(checkedErrno(status)),
   inherits,
   inspect,
-  isArray: deprecate(Array.isArray, "The `util.isArray` API is deprecated. Please use `Array.isArray()` instead.", "DEP0044"),
+  isArray: deprecate(
+    Array.isArray,
+    "The `util.isArray` API is deprecated. Please use `Array.isArray()` instead.",
+    "DEP0044",
+  ),
   isDeepStrictEqual,
   promisify,
   stripVTControlCharacters,

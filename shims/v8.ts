@@ -8,7 +8,11 @@ import * as serializers from "internal/serializer/classes";
 import { unavailableFunctions } from "internal/unavailable";
 import { assertString } from "internal/validate";
 
-const ERR_NOT_BUILDING_SNAPSHOT = defineError("ERR_NOT_BUILDING_SNAPSHOT", Error, "Operation cannot be invoked when not building startup snapshot");
+const ERR_NOT_BUILDING_SNAPSHOT = defineError(
+  "ERR_NOT_BUILDING_SNAPSHOT",
+  Error,
+  "Operation cannot be invoked when not building startup snapshot",
+);
 
 /** The engine has one space, which is reported as the old one. */
 const HEAP_SPACES = `read_only_space new_space old_space code_space shared_space trusted_space shared_trusted_space
@@ -42,13 +46,24 @@ function getHeapSpaceStatistics(): object[] {
   const whole = memoryUsage();
   return HEAP_SPACES.map((name) => {
     const { heapTotal = 0, heapUsed = 0 } = name === "old_space" ? whole : {};
-    return { space_name: name, space_size: heapTotal, space_used_size: heapUsed, space_available_size: heapTotal - heapUsed, physical_space_size: heapTotal };
+    return {
+      space_name: name,
+      space_size: heapTotal,
+      space_used_size: heapUsed,
+      space_available_size: heapTotal - heapUsed,
+      physical_space_size: heapTotal,
+    };
   });
 }
 
 /** The engine does not count its code apart from the rest of the heap. */
 function getHeapCodeStatistics(): object {
-  return { code_and_metadata_size: 0, bytecode_and_metadata_size: 0, external_script_source_size: 0, cpu_profiler_metadata_size: 0 };
+  return {
+    code_and_metadata_size: 0,
+    bytecode_and_metadata_size: 0,
+    external_script_source_size: 0,
+    cpu_profiler_metadata_size: 0,
+  };
 }
 
 function setFlagsFromString(more: string): void {
@@ -57,7 +72,10 @@ function setFlagsFromString(more: string): void {
 }
 
 function cachedDataVersionTag(): number {
-  return [...JSON.stringify(process.versions), ...flags].reduce((hash, character) => (hash * 31 + character.charCodeAt(0)) >>> 0, 0);
+  return [...JSON.stringify(process.versions), ...flags].reduce(
+    (hash, character) => (hash * 31 + character.charCodeAt(0)) >>> 0,
+    0,
+  );
 }
 
 function isStringOneByteRepresentation(content: string): boolean {

@@ -13,7 +13,13 @@ declare module "binding:buffer" {
   export function copy(source: Bytes, start: number, end: number, target: Bytes, at: number): number;
   /** False if the pattern comes to no bytes. */
   export function fill(target: Bytes, pattern: Bytes | string, encoding: number, start: number, end: number): boolean;
-  export function indexOf(haystack: Bytes, needle: Bytes | string, encoding: number, from: number, isForward: boolean): number;
+  export function indexOf(
+    haystack: Bytes,
+    needle: Bytes | string,
+    encoding: number,
+    from: number,
+    isForward: boolean,
+  ): number;
   export function swap(bytes: Bytes, size: 2 | 4 | 8): void;
   export function readFloat(bytes: Bytes, at: number, size: 4 | 8, isLittleEndian: boolean): number;
   export function writeFloat(bytes: Bytes, at: number, size: 4 | 8, isLittleEndian: boolean, value: number): void;

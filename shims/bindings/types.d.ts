@@ -20,5 +20,10 @@ declare module "binding:types" {
   export function pinBuffer(buffer: ArrayBufferLike): void;
   export function isPinnedBuffer(buffer: unknown): boolean;
   /** A Uint8Array with that prototype over part of a buffer or of a view's bytes. Throws if out of bounds. */
-  export function byteView<T>(prototype: T, source: ArrayBufferLike | ArrayBufferView, start: number, length: number): T;
+  export function byteView<T>(
+    prototype: T,
+    source: ArrayBufferLike | ArrayBufferView,
+    start: number,
+    length: number,
+  ): T;
 }

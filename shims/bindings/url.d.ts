@@ -13,7 +13,16 @@ declare module "binding:url" {
     pathEnd: number,
     queryEnd: number,
   ];
-  export type Part = "protocol" | "username" | "password" | "host" | "hostname" | "port" | "pathname" | "search" | "hash";
+  export type Part =
+    | "protocol"
+    | "username"
+    | "password"
+    | "host"
+    | "hostname"
+    | "port"
+    | "pathname"
+    | "search"
+    | "hash";
 
   export function parse(input: string, base: string | undefined): Parts | undefined;
   export function update(href: string, part: Part, value: string): Parts | undefined;

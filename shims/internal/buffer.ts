@@ -80,13 +80,18 @@ function fromList(list: ArrayLike<number>): Buffer {
   return buffer;
 }
 
-function fromObject(value: Record<PropertyKey, unknown>, encodingOrOffset: unknown, length: unknown): Buffer | undefined {
+function fromObject(
+  value: Record<PropertyKey, unknown>,
+  encodingOrOffset: unknown,
+  length: unknown,
+): Buffer | undefined {
   if (isAnyArrayBuffer(value)) return fromArrayBuffer(value, encodingOrOffset, length);
   const primitive: unknown = value.valueOf?.();
   if (primitive !== value && (typeof primitive === "string" || (typeof primitive === "object" && primitive !== null))) {
     return from(primitive, encodingOrOffset, length);
   }
-  if (value.length !== undefined || isAnyArrayBuffer(value.buffer)) return fromList(value as unknown as ArrayLike<number>);
+  if (value.length !== undefined || isAnyArrayBuffer(value.buffer))
+    return fromList(value as unknown as ArrayLike<number>);
   if (value.type === "Buffer" && Array.isArray(value.data)) return fromList(value.data);
   const convert = value[Symbol.toPrimitive];
   const text: unknown = typeof convert === "function" ? convert.call(value, "string") : undefined;
@@ -98,7 +103,11 @@ function from(value: unknown, encodingOrOffset?: unknown, length?: unknown): Buf
   const isObject = typeof value === "object" && value !== null;
   const buffer = isObject && fromObject(value as Record<PropertyKey, unknown>, encodingOrOffset, length);
   if (buffer) return buffer;
-  throw new ERR_INVALID_ARG_TYPE("first argument", ["string", "Buffer", "ArrayBuffer", "Array", "Array-like Object"], value);
+  throw new ERR_INVALID_ARG_TYPE(
+    "first argument",
+    ["string", "Buffer", "ArrayBuffer", "Array", "Array-like Object"],
+    value,
+  );
 }
 
 function copyBytesFrom(view: TypedArray, offset?: number, length?: number): Buffer {

@@ -18,7 +18,9 @@ unsafe extern "C" {
 /// `result` is an owned value that the engine just returned for `ctx`.
 unsafe fn adopt<'js>(ctx: &Ctx<'js>, result: qjs::JSValue) -> Result<Value<'js>> {
     // SAFETY: the caller's promise.
-    unsafe { if qjs::JS_IsException(result) { Err(Error::Exception) } else { Ok(Value::from_raw(ctx.clone(), result)) } }
+    unsafe {
+        if qjs::JS_IsException(result) { Err(Error::Exception) } else { Ok(Value::from_raw(ctx.clone(), result)) }
+    }
 }
 
 /// A string argument whose code units can be read in place.

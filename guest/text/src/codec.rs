@@ -33,7 +33,9 @@ impl Encoding {
                 units.truncate(length);
                 OwnedUnits::narrowest(units)
             }
-            Utf16Le => OwnedUnits::narrowest(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect()),
+            Utf16Le => {
+                OwnedUnits::narrowest(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect())
+            }
             Base64 => owned(base64_simd::STANDARD.encode_type(bytes)),
             Base64Url => owned(base64_simd::URL_SAFE_NO_PAD.encode_type(bytes)),
             Hex => owned(hex_simd::encode_type(bytes, AsciiCase::Lower)),

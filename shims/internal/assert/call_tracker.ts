@@ -3,7 +3,11 @@ import { defineError, ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { process } from "internal/process/object";
 import { assertUint32 } from "internal/validate";
 
-const ERR_UNAVAILABLE_DURING_EXIT = defineError("ERR_UNAVAILABLE_DURING_EXIT", Error, "Cannot call function in process exit handler");
+const ERR_UNAVAILABLE_DURING_EXIT = defineError(
+  "ERR_UNAVAILABLE_DURING_EXIT",
+  Error,
+  "Cannot call function in process exit handler",
+);
 
 interface Expectation {
   name: string;
@@ -61,7 +65,8 @@ export class CallTracker {
   verify(): void {
     const details = this.report();
     if (details.length === 0) return;
-    const message = details.length === 1 ? details[0].message : "Functions were not called the expected number of times";
+    const message =
+      details.length === 1 ? details[0].message : "Functions were not called the expected number of times";
     throw Object.assign(new AssertionError({ message }), { details });
   }
 }

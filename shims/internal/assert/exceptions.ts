@@ -33,7 +33,10 @@ function outcomeOf(action: unknown): Outcome {
 
 function isPromiseLike(value: unknown): boolean {
   const methods = value as Fields | null;
-  return isPromise(value) || (typeof value === "object" && typeof methods?.then === "function" && typeof methods.catch === "function");
+  return (
+    isPromise(value) ||
+    (typeof value === "object" && typeof methods?.then === "function" && typeof methods.catch === "function")
+  );
 }
 
 async function settle(source: unknown): Promise<Outcome> {
@@ -63,10 +66,14 @@ function fieldsMismatch(actual: Fields, expected: Fields, isFull: boolean): stri
     const [text, pattern] = [actual[key], expected[key]];
     return typeof text === "string" && isRegExp(pattern) && test(pattern, text);
   };
-  if (keys.every((key) => matchesPattern(key) || (key in actual && isDeepStrictEqual(actual[key], expected[key])))) return undefined;
+  if (keys.every((key) => matchesPattern(key) || (key in actual && isDeepStrictEqual(actual[key], expected[key]))))
+    return undefined;
   const [have, want] = [actual, expected].map((source) => {
     const present = keys.filter((key) => key in source);
-    return Object.assign(new Comparison(), Object.fromEntries(present.map((key) => [key, (matchesPattern(key) ? actual : source)[key]])));
+    return Object.assign(
+      new Comparison(),
+      Object.fromEntries(present.map((key) => [key, (matchesPattern(key) ? actual : source)[key]])),
+    );
   });
   return diffMessage({ actual: have, expected: want, operator: "deepStrictEqual", isFull });
 }
@@ -90,7 +97,13 @@ function functionMismatch(actual: unknown, expected: Function): string | undefin
   return `${subject} is expected to return "true". Received ${inspect(verdict)}${isErrorLike(actual) ? `\n\nCaught error:\n\n${actual}` : ""}`;
 }
 
-function checkThrown(receiver: Receiver, assertion: Function, actual: unknown, expected: object, message: unknown): void {
+function checkThrown(
+  receiver: Receiver,
+  assertion: Function,
+  actual: unknown,
+  expected: object,
+  message: unknown,
+): void {
   const failure = { actual, expected, message, operator: assertion.name, stackStartFn: assertion };
   let mismatch: string | undefined;
   if (typeof expected === "function") mismatch = functionMismatch(actual, expected);
@@ -111,7 +124,8 @@ function expectError(receiver: Receiver, assertion: Function, outcome: Outcome, 
   if (typeof expected === "string" && args.length < 2) {
     const thrown = outcome?.thrown;
     if (thrown === expected) throw new ERR_AMBIGUOUS_ARGUMENT(`The error "${expected}"`);
-    if ((thrown as Fields | undefined)?.message === expected) throw new ERR_AMBIGUOUS_ARGUMENT(`The error message "${expected}"`);
+    if ((thrown as Fields | undefined)?.message === expected)
+      throw new ERR_AMBIGUOUS_ARGUMENT(`The error message "${expected}"`);
     [expected, message] = [undefined, expected];
   } else if (expected !== undefined && expected !== null && Object(expected) !== expected) {
     throw new ERR_INVALID_ARG_TYPE("error", ["Object", "Error", "Function", "RegExp"], expected);

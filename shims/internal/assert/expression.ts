@@ -15,7 +15,9 @@ const LOOK_BACK = 200;
 function sourceLine(file: string, line: number): string | undefined {
   try {
     const fs = builtins.get("fs") as { readFileSync(path: string, encoding: string): string };
-    return fs.readFileSync(file.startsWith("file:") ? fileURLToPath(file) : file, "utf8").split(/\r?\n/, line)[line - 1];
+    return fs.readFileSync(file.startsWith("file:") ? fileURLToPath(file) : file, "utf8").split(/\r?\n/, line)[
+      line - 1
+    ];
   } catch {
     return undefined;
   }

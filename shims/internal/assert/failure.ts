@@ -14,13 +14,18 @@ export const kSettings: unique symbol = Symbol("kSettings");
 /** An assertion's `this`, which is anything at all when it is called on its own. */
 export type Receiver = { [kSettings]?: Settings } | void;
 
-export const settingsOf = (receiver: Receiver): Settings | undefined => (receiver as { [kSettings]?: Settings } | undefined)?.[kSettings];
+export const settingsOf = (receiver: Receiver): Settings | undefined =>
+  (receiver as { [kSettings]?: Settings } | undefined)?.[kSettings];
 
 /** Throws the user's `message` if that is an error. With no message, `generated` describes the failure. */
 export function failWith(receiver: Receiver, options: AssertionOptions, generated?: string): never {
   if (isErrorLike(options.message)) throw options.message;
   const isGenerated = generated !== undefined && !options.message;
-  const error = new AssertionError({ ...options, message: isGenerated ? generated : options.message, diff: settingsOf(receiver)?.diff });
+  const error = new AssertionError({
+    ...options,
+    message: isGenerated ? generated : options.message,
+    diff: settingsOf(receiver)?.diff,
+  });
   if (isGenerated) error.generatedMessage = true;
   throw error;
 }

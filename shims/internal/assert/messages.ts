@@ -48,7 +48,8 @@ function show(value: unknown): string {
 /** Two errors' stacks always differ, which would bury the difference that matters. */
 function withoutStack(error: Error): object {
   const copy = Object.create(Object.getPrototypeOf(error));
-  for (const key of Object.keys(error)) Object.defineProperty(copy, key, { value: Reflect.get(error, key), enumerable: true, configurable: true });
+  for (const key of Object.keys(error))
+    Object.defineProperty(copy, key, { value: Reflect.get(error, key), enumerable: true, configurable: true });
   if (Object.hasOwn(error, "cause")) {
     Object.defineProperty(copy, "cause", { value: isErrorLike(error.cause) ? withoutStack(error.cause) : error.cause });
   }
@@ -70,7 +71,11 @@ function lineDiff(edits: Edit[], { added, removed, plain }: Palette): { text: st
       continue;
     }
     if (unchanged.length > LINES_OF_CONTEXT + 2) {
-      unchanged.splice(LINES_OF_CONTEXT, unchanged.length - LINES_OF_CONTEXT - 1, plain ? `${COLORS.note}...${plain}` : "...");
+      unchanged.splice(
+        LINES_OF_CONTEXT,
+        unchanged.length - LINES_OF_CONTEXT - 1,
+        plain ? `${COLORS.note}...${plain}` : "...",
+      );
       hasGap = true;
     }
     lines.push(...unchanged, operation > 0 ? `${added}+${plain} ${line}` : `${removed}-${plain} ${line}`);
@@ -99,24 +104,36 @@ function diffBody(mismatch: Mismatch, actual: string, expected: string, isOneLin
     return `${legend}${hasGap ? "\n... Skipped lines" : ""}\n\n${text}`;
   }
   const stringCount = [mismatch.actual, mismatch.expected].filter((value) => typeof value === "string").length;
-  if (actual.length + expected.length - 2 * stringCount <= LONGEST_SHORT_PAIR) return `\n${actual} !== ${expected}`;
+  // "0 !== -0" would be a false statement.
+  const isShort =
+    actual.length + expected.length - 2 * stringCount <= LONGEST_SHORT_PAIR && mismatch.actual !== mismatch.expected;
+  if (isShort) return `\n${actual} !== ${expected}`;
   if (stringCount < 2 || palette === NO_COLORS) return `${legend}\n\n${stacked(actual, expected, palette)}`;
-  const characters = shortestEdit(actual, expected).map(([operation, text]) => [removed, plain, added][operation + 1] + text + plain);
+  const characters = shortestEdit(actual, expected).map(
+    ([operation, text]) => [removed, plain, added][operation + 1] + text + plain,
+  );
   return `${added}actual${plain} ${removed}expected${plain}\n\n${characters.join("")}`;
 }
 
 export function diffMessage(mismatch: Mismatch, customHeading?: string): string {
   const [actual, expected] = shownPair(mismatch);
   const isObject = (value: unknown): boolean => typeof value === "object" && value !== null;
-  const isOneLine = !`${actual}${expected}`.includes("\n") && !(isObject(mismatch.actual) && isObject(mismatch.expected));
+  const isOneLine =
+    !`${actual}${expected}`.includes("\n") && !(isObject(mismatch.actual) && isObject(mismatch.expected));
   if (!isOneLine && actual === expected) {
     const lines = actual.split("\n");
     const isCut = lines.length > MOST_LINES && !mismatch.isFull;
     const body = isCut ? `\n... Skipped lines\n${lines.slice(0, MOST_LINES).join("\n")}\n...}` : `\n${actual}`;
     return `${customHeading || "Values have same structure but are not reference-equal:"}\n${body}\n`;
   }
-  const isByReference = mismatch.operator === "strictEqual" && isReference(mismatch.actual) && typeof mismatch.actual === typeof mismatch.expected && mismatch.expected !== null;
-  const heading = isByReference ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[mismatch.operator ?? ""];
+  const isByReference =
+    mismatch.operator === "strictEqual" &&
+    isReference(mismatch.actual) &&
+    typeof mismatch.actual === typeof mismatch.expected &&
+    mismatch.expected !== null;
+  const heading = isByReference
+    ? 'Expected "actual" to be reference-equal to "expected":'
+    : HEADINGS[mismatch.operator ?? ""];
   return `${customHeading || heading}\n${diffBody(mismatch, actual, expected, isOneLine)}\n`;
 }
 
@@ -137,12 +154,14 @@ export function generatedMessage(mismatch: Mismatch): string {
   const { operator, isFull } = mismatch;
   if (hasDiff(operator)) return diffMessage(mismatch);
   if (operator === "notStrictEqual" || operator === "notDeepStrictEqual") return samenessMessage(mismatch);
-  const cut = (text: string, limit = LONGEST_VALUE): string => (text.length > limit && !isFull ? `${text.slice(0, limit - 3)}...` : text);
+  const cut = (text: string, limit = LONGEST_VALUE): string =>
+    text.length > limit && !isFull ? `${text.slice(0, limit - 3)}...` : text;
   const [actual, expected] = shownPair(mismatch);
   if (operator === "deepEqual") {
     return `Expected values to be loosely deep-equal:\n\n${cut(actual)}\n\nshould loosely deep-equal\n\n${cut(expected)}`;
   }
   if (operator !== "notDeepEqual") return `${cut(actual)} ${operator} ${cut(expected)}`;
-  if (actual === expected) return cut(`Expected "actual" not to be loosely deep-equal to:\n\n${actual}`, 2 * LONGEST_VALUE);
+  if (actual === expected)
+    return cut(`Expected "actual" not to be loosely deep-equal to:\n\n${actual}`, 2 * LONGEST_VALUE);
   return `Expected values not to be loosely deep-equal:\n\n${cut(actual)}\n\nshould not loosely deep-equal\n\n${cut(expected)}`;
 }

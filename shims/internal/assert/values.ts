@@ -23,7 +23,8 @@ export function makeOk(name: string): (value?: unknown, message?: unknown) => vo
 }
 
 export function fail(this: Receiver, ...args: unknown[]): never {
-  if (args.length < 2) failWith(this, { message: args[0] ?? undefined, operator: "fail", stackStartFn: fail }, "Failed");
+  if (args.length < 2)
+    failWith(this, { message: args[0] ?? undefined, operator: "fail", stackStartFn: fail }, "Failed");
   warnDeprecated(
     "assert.fail() with more than one argument is deprecated. Please use assert.strictEqual() instead or only pass a message.",
     "DEP0094",
@@ -32,16 +33,22 @@ export function fail(this: Receiver, ...args: unknown[]): never {
   failWith(this, { actual, expected, message, operator: operator as string, stackStartFn: stackStartFn as Function });
 }
 
-function comparison(name: string, holds: (actual: unknown, expected: unknown, receiver: Receiver) => boolean, operator = name) {
+function comparison(
+  name: string,
+  holds: (actual: unknown, expected: unknown, receiver: Receiver) => boolean,
+  operator = name,
+) {
   function assertion(this: Receiver, actual: unknown, expected: unknown, message?: unknown): void {
     if (arguments.length < 2) throw new ERR_MISSING_ARGS("actual", "expected");
-    if (!holds(actual, expected, this)) failWith(this, { actual, expected, message, operator, stackStartFn: assertion });
+    if (!holds(actual, expected, this))
+      failWith(this, { actual, expected, message, operator, stackStartFn: assertion });
   }
   return Object.defineProperty(assertion, "name", { value: name });
 }
 
 const isLooselyEqual = (a: unknown, b: unknown): boolean => a == b || Object.is(a, b);
-const isDeeplyStrict = (a: unknown, b: unknown, receiver: Receiver): boolean => isDeepStrictEqual(a, b, settingsOf(receiver)?.skipPrototype);
+const isDeeplyStrict = (a: unknown, b: unknown, receiver: Receiver): boolean =>
+  isDeepStrictEqual(a, b, settingsOf(receiver)?.skipPrototype);
 
 export const equal = comparison("equal", isLooselyEqual, "==");
 export const notEqual = comparison("notEqual", (a, b) => !isLooselyEqual(a, b), "!=");
@@ -61,7 +68,11 @@ function checkMatch(receiver: Receiver, assertion: Function, text: unknown, patt
     typeof text === "string"
       ? `The input ${shouldMatch ? "did" : "was expected to"} not match the regular expression ${inspect(pattern)}. Input:\n\n${inspect(text)}\n`
       : `The "string" argument must be of type string. Received type ${typeof text} (${inspect(text)})`;
-  failWith(receiver, { actual: text, expected: pattern, message, operator: assertion.name, stackStartFn: assertion }, generated);
+  failWith(
+    receiver,
+    { actual: text, expected: pattern, message, operator: assertion.name, stackStartFn: assertion },
+    generated,
+  );
 }
 
 export function match(this: Receiver, text: unknown, pattern: unknown, message?: unknown): void {

@@ -4,7 +4,12 @@ import * as binding from "binding:buffer";
 import { byteView } from "binding:types";
 import { BASE64, BASE64URL, encodingCode, HEX, LATIN1, UTF16LE, UTF8 } from "internal/buffer/encodings";
 import { ERR_NOT_A_BUFFER, ERR_STRING_TOO_LONG } from "internal/buffer/errors";
-import { ERR_BUFFER_OUT_OF_BOUNDS, ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_UNKNOWN_ENCODING } from "internal/errors";
+import {
+  ERR_BUFFER_OUT_OF_BOUNDS,
+  ERR_INVALID_ARG_TYPE,
+  ERR_INVALID_ARG_VALUE,
+  ERR_UNKNOWN_ENCODING,
+} from "internal/errors";
 import { typedArrayPrototype, unbind } from "internal/util/intrinsics";
 import { isUint8Array } from "internal/util/types";
 import { assertInteger, assertString } from "internal/validate";
@@ -29,7 +34,12 @@ export function requireEncoding(name: unknown): number {
   return code;
 }
 
-export function decodeBytes(bytes: ArrayBufferView | ArrayBufferLike, code: number, start = 0, end = bytes.byteLength): string {
+export function decodeBytes(
+  bytes: ArrayBufferView | ArrayBufferLike,
+  code: number,
+  start = 0,
+  end = bytes.byteLength,
+): string {
   if (end - start > MAX_STRING_LENGTH / 2) {
     const growth = code === HEX ? 2 : code === BASE64 || code === BASE64URL ? 4 / 3 : code === UTF16LE ? 1 / 2 : 1;
     if ((end - start) * growth > MAX_STRING_LENGTH) throw new ERR_STRING_TOO_LONG(MAX_STRING_LENGTH);
@@ -57,14 +67,22 @@ export function fill(target: Uint8Array, value: unknown, from?: unknown, to?: un
     if (start >= end) return;
   }
   if (end > target.byteLength) throw new ERR_BUFFER_OUT_OF_BOUNDS();
-  if (value === "" || (typeof value !== "string" && !ArrayBuffer.isView(value))) fillNumber(target, Number(value), start, end);
+  if (value === "" || (typeof value !== "string" && !ArrayBuffer.isView(value)))
+    fillNumber(target, Number(value), start, end);
   else if (!binding.fill(target, value, code, start, end)) throw new ERR_INVALID_ARG_VALUE("value", value);
 }
 
 const oneByte = new Uint8Array(1);
 
-export function search(haystack: Uint8Array, value: unknown, offset: unknown, encodingName: unknown, isForward: boolean): number {
-  if (!ArrayBuffer.isView(haystack)) throw new ERR_INVALID_ARG_TYPE("buffer", ["Buffer", "TypedArray", "DataView"], haystack);
+export function search(
+  haystack: Uint8Array,
+  value: unknown,
+  offset: unknown,
+  encodingName: unknown,
+  isForward: boolean,
+): number {
+  if (!ArrayBuffer.isView(haystack))
+    throw new ERR_INVALID_ARG_TYPE("buffer", ["Buffer", "TypedArray", "DataView"], haystack);
   const length = haystack.byteLength;
   const name = typeof offset === "string" ? offset : encodingName;
   let from = typeof offset === "string" ? NaN : Math.trunc(+(offset as number));

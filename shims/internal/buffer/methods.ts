@@ -2,7 +2,15 @@
 
 import * as binding from "binding:buffer";
 import { byteView, namedKeys } from "binding:types";
-import { assertBytes, assertReceiver, decodeBytes, fill, MAX_LENGTH, requireEncoding, search } from "internal/buffer/bytes";
+import {
+  assertBytes,
+  assertReceiver,
+  decodeBytes,
+  fill,
+  MAX_LENGTH,
+  requireEncoding,
+  search,
+} from "internal/buffer/bytes";
 import { ENCODING_NAMES, UTF8 } from "internal/buffer/encodings";
 import { ERR_INDEX_OUT_OF_RANGE, ERR_INVALID_BUFFER_SIZE, ERR_NOT_A_STRING } from "internal/buffer/errors";
 import { NumberMethods } from "internal/buffer/numbers";
@@ -22,7 +30,8 @@ function resolveIndex(index: number, length: number): number {
 function position(value: unknown, name: string, max = Infinity): number {
   const number = Math.floor(+(value as number));
   const whole = Number.isInteger(value) || Number.isSafeInteger(number) ? number : 0;
-  if (whole < 0 || whole > max) throw new ERR_OUT_OF_RANGE(name, max === Infinity ? ">= 0" : `>= 0 && <= ${max}`, whole);
+  if (whole < 0 || whole > max)
+    throw new ERR_OUT_OF_RANGE(name, max === Infinity ? ">= 0" : `>= 0 && <= ${max}`, whole);
   return whole;
 }
 
@@ -103,7 +112,12 @@ export class FastBuffer extends NumberMethods {
     return search(this, value, byteOffset, encoding, true) !== -1;
   }
 
-  override fill(value: string | number | Uint8Array, offset?: number | string, end?: number | string, encoding?: string): this {
+  override fill(
+    value: string | number | Uint8Array,
+    offset?: number | string,
+    end?: number | string,
+    encoding?: string,
+  ): this {
     fill(this, value, offset, end, encoding);
     return this;
   }

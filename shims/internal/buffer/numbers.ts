@@ -36,11 +36,19 @@ function readInteger(bytes: Uint8Array, offset: number, size: number, isLittle: 
   checkSize(size);
   checkOffset(bytes, offset, size);
   let value = 0;
-  for (let index = 0; index < size; index++) value = value * 256 + bytes[offset + (isLittle ? size - 1 - index : index)];
+  for (let index = 0; index < size; index++)
+    value = value * 256 + bytes[offset + (isLittle ? size - 1 - index : index)];
   return isSigned && value >= 256 ** size / 2 ? value - 256 ** size : value;
 }
 
-function writeInteger(bytes: Uint8Array, input: number, offset: number, size: number, isLittle: boolean, isSigned: boolean): number {
+function writeInteger(
+  bytes: Uint8Array,
+  input: number,
+  offset: number,
+  size: number,
+  isLittle: boolean,
+  isSigned: boolean,
+): number {
   checkSize(size);
   const value = +input;
   const limit = 256 ** size / (isSigned ? 2 : 1);
@@ -61,8 +69,15 @@ function loadScratch(bytes: Uint8Array, offset: number): DataView {
   return scratch;
 }
 
-function writeBigInteger(bytes: Uint8Array, value: bigint, offset: number, isLittle: boolean, isSigned: boolean): number {
-  if (isSigned ? value >= 2n ** 63n || value < -(2n ** 63n) : value >= 2n ** 64n || value < 0n) refuseValue(value, 8, isSigned);
+function writeBigInteger(
+  bytes: Uint8Array,
+  value: bigint,
+  offset: number,
+  isLittle: boolean,
+  isSigned: boolean,
+): number {
+  if (isSigned ? value >= 2n ** 63n || value < -(2n ** 63n) : value >= 2n ** 64n || value < 0n)
+    refuseValue(value, 8, isSigned);
   checkOffset(bytes, offset, 8);
   scratch.setBigUint64(0, value, isLittle);
   Uint8Array.prototype.set.call(bytes, scratchBytes, offset);
@@ -110,7 +125,12 @@ function get16(bytes: Uint8Array, offset: number, low: 0 | 1): number {
 
 function get32(bytes: Uint8Array, offset: number, low: 0 | 3): number {
   checkOffset(bytes, offset, 4);
-  return bytes[offset + low] | (bytes[offset + (low ^ 1)] << 8) | (bytes[offset + (low ^ 2)] << 16) | (bytes[offset + (low ^ 3)] << 24);
+  return (
+    bytes[offset + low] |
+    (bytes[offset + (low ^ 1)] << 8) |
+    (bytes[offset + (low ^ 2)] << 16) |
+    (bytes[offset + (low ^ 3)] << 24)
+  );
 }
 
 function getReal(bytes: Uint8Array, offset: number, size: 4 | 8, isLittle: boolean): number {

@@ -2,14 +2,23 @@
 
 import { asBuffer, Buffer } from "internal/buffer";
 import { decodeBytes } from "internal/buffer/bytes";
-import { BASE64, BASE64URL, type Encoding, ENCODING_NAMES, normalizeEncoding, UTF16LE, UTF8 } from "internal/buffer/encodings";
+import {
+  BASE64,
+  BASE64URL,
+  type Encoding,
+  ENCODING_NAMES,
+  normalizeEncoding,
+  UTF16LE,
+  UTF8,
+} from "internal/buffer/encodings";
 import { ERR_INVALID_ARG_TYPE, ERR_INVALID_THIS, ERR_UNKNOWN_ENCODING } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 
 const kCode = Symbol("kCode");
 const kHeld = Symbol("kHeld");
 
-const utf8Size = (first: number): number => (first >= 0xf8 ? 1 : first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 1);
+const utf8Size = (first: number): number =>
+  first >= 0xf8 ? 1 : first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 1;
 
 /** How many bytes at the end belong to an unfinished character. */
 function unfinishedLength(bytes: Uint8Array, code: number): number {

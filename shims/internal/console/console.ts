@@ -30,7 +30,9 @@ interface State {
 
 const kState = Symbol("kState");
 const MOST_INDENTATION = 1000;
-const [onLog, onInfo, onDebug, onWarn, onError] = ["log", "info", "debug", "warn", "error"].map((name) => channel(`console.${name}`));
+const [onLog, onInfo, onDebug, onWarn, onError] = ["log", "info", "debug", "warn", "error"].map((name) =>
+  channel(`console.${name}`),
+);
 
 function print({ indentation }: State, output: Output, text: string): void {
   output.write(indentation === "" ? `${text}\n` : `${indentation}${text.replaceAll("\n", `\n${indentation}`)}\n`);
@@ -147,7 +149,11 @@ class Methods {
 }
 
 const { prototype } = Methods;
-const methods = Object.fromEntries(Object.getOwnPropertyNames(prototype).slice(1).map((name) => [name, Reflect.get(prototype, name)]));
+const methods = Object.fromEntries(
+  Object.getOwnPropertyNames(prototype)
+    .slice(1)
+    .map((name) => [name, Reflect.get(prototype, name)]),
+);
 Object.assign(methods, { dirxml: prototype.log, groupCollapsed: prototype.group });
 
 /** Each method is bound, so that it can be passed around; `source` is where overriding ones are found. */
@@ -201,7 +207,10 @@ export const Console = function Console(this: object, first: ConsoleOptions | Co
 Object.assign(Console.prototype, methods);
 Object.defineProperty(Console, Symbol.hasInstance, {
   value(this: Function, value: object | undefined): boolean {
-    return (this === Console && Object(value) === value && kState in (value as object)) || Function.prototype[Symbol.hasInstance].call(this, value);
+    return (
+      (this === Console && Object(value) === value && kState in (value as object)) ||
+      Function.prototype[Symbol.hasInstance].call(this, value)
+    );
   },
 });
 

@@ -64,7 +64,9 @@ export class Output {
     const { colorMode } = this.#settings;
     if (colorMode !== "auto") return colorMode;
     const fd = this.#descriptor;
-    return shouldColorize(fd === undefined || (this.#isTerminal ??= typeof windowSize(fd) !== "number") ? this.stream : undefined);
+    return shouldColorize(
+      fd === undefined || (this.#isTerminal ??= typeof windowSize(fd) !== "number") ? this.stream : undefined,
+    );
   }
 
   inspectOptions(): InspectOptions | undefined {
@@ -89,7 +91,8 @@ export class Output {
 /** A stream can fail at once or later, by an event that would otherwise end the process. */
 function writeQuietly(stream: ConsoleStream, text: string): void {
   const afterWrite = (error?: Error | null): void => {
-    if (error && !stream._writableState?.errorEmitted && stream.listenerCount?.("error") === 0) stream.once?.("error", ignore);
+    if (error && !stream._writableState?.errorEmitted && stream.listenerCount?.("error") === 0)
+      stream.once?.("error", ignore);
   };
   try {
     stream.write(text, afterWrite);

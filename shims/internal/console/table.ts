@@ -10,7 +10,10 @@ type Show = (value: unknown) => string;
 
 function draw(columns: Column[]): string {
   const rowCount = Math.max(...columns.map(([, cells]) => cells.length));
-  const texts = columns.map(([heading, cells]) => [heading, ...Array.from({ length: rowCount }, (_, row) => cells[row] ?? "")]);
+  const texts = columns.map(([heading, cells]) => [
+    heading,
+    ...Array.from({ length: rowCount }, (_, row) => cells[row] ?? ""),
+  ]);
   const widths = texts.map((cells) => cells.reduce((widest, cell) => Math.max(widest, getStringWidth(cell)), 0));
   const rule = (left: string, middle: string, right: string): string =>
     left + widths.map((width) => "─".repeat(width + 2)).join(middle) + right;
@@ -54,5 +57,7 @@ export function tableText(data: object, properties: string[] | undefined, option
     return inspect(value, { depth: isWide ? -1 : 0, maxArrayLength: 3, breakLength: Infinity, ...options });
   };
   const isCollection = isMap(data) || isSet(data) || isMapIterator(data) || isSetIterator(data);
-  return draw(isCollection ? collectionColumns(data, show) : propertyColumns(data as Record<string, unknown>, properties, show));
+  return draw(
+    isCollection ? collectionColumns(data, show) : propertyColumns(data as Record<string, unknown>, properties, show),
+  );
 }

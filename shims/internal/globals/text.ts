@@ -6,4 +6,5 @@ import { TextDecoder, TextEncoder } from "internal/web/encoding";
 
 defineGlobals({ console, TextDecoder, TextEncoder });
 defineReplaceable("Buffer", Buffer, { enumerable: false });
-for (const value of [atob, btoa]) Object.defineProperty(globalThis, value.name, { value, writable: true, enumerable: true, configurable: true });
+for (const value of [atob, btoa])
+  Object.defineProperty(globalThis, value.name, { value, writable: true, enumerable: true, configurable: true });

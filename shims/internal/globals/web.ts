@@ -8,5 +8,17 @@ import { DOMException } from "internal/web/dom_exception";
 import { CustomEvent, Event, MessageEvent } from "internal/web/event";
 import { EventTarget } from "internal/web/event_target";
 
-defineGlobals({ URL, URLSearchParams, DOMException, AbortController, AbortSignal, Event, EventTarget, CustomEvent, MessageEvent, Blob, File });
+defineGlobals({
+  URL,
+  URLSearchParams,
+  DOMException,
+  AbortController,
+  AbortSignal,
+  Event,
+  EventTarget,
+  CustomEvent,
+  MessageEvent,
+  Blob,
+  File,
+});
 Object.assign(globalThis, { structuredClone });

@@ -6,6 +6,8 @@ let locale: string | undefined;
 export function defaultLocale(): string {
   if (locale !== undefined) return locale;
   const { LC_ALL, LC_MESSAGES, LANG } = process.env;
-  const [, language, region] = /^([a-z]{2,3})(?:[_-]([A-Z]{2}))?(?:[.@]|$)/.exec(LC_ALL || LC_MESSAGES || LANG || "") ?? ["", "en", "US"];
+  const [, language, region] = /^([a-z]{2,3})(?:[_-]([A-Z]{2}))?(?:[.@]|$)/.exec(
+    LC_ALL || LC_MESSAGES || LANG || "",
+  ) ?? ["", "en", "US"];
   return (locale = region ? `${language}-${region}` : language);
 }

@@ -20,7 +20,13 @@ interface Samples {
   figures: number;
 }
 
-const emptySamples = (lowest = 1, highest = Number.MAX_SAFE_INTEGER, figures = 3): Samples => ({ counts: new Map(), exceeds: 0, lowest, highest, figures });
+const emptySamples = (lowest = 1, highest = Number.MAX_SAFE_INTEGER, figures = 3): Samples => ({
+  counts: new Map(),
+  exceeds: 0,
+  lowest,
+  highest,
+  figures,
+});
 
 function bucketWidth({ lowest, figures }: Samples, value: number): number {
   const precisionBits = Math.ceil(Math.log2(2 * 10 ** figures));
@@ -50,7 +56,10 @@ export class Histogram {
   /** The mean of `weigh` over all samples, each taken at the middle of its bucket. */
   #average(weigh: (value: number) => number): number {
     const middle = (bucket: number): number => bucket + Math.floor(bucketWidth(this.#samples, bucket) / 2);
-    return this.#samples.counts.entries().reduce((sum, [bucket, count]) => sum + count * weigh(middle(bucket)), 0) / this.count;
+    return (
+      this.#samples.counts.entries().reduce((sum, [bucket, count]) => sum + count * weigh(middle(bucket)), 0) /
+      this.count
+    );
   }
 
   get count(): number {
@@ -188,13 +197,19 @@ class ELDHistogram extends Histogram {
 }
 
 for (const Type of [Histogram, RecordableHistogram]) {
-  defineHostType(Type.prototype, { name: Type.name, clone: samplesOf, revive: (samples) => new Type(kInternal, samples) });
+  defineHostType(Type.prototype, {
+    name: Type.name,
+    clone: samplesOf,
+    revive: (samples) => new Type(kInternal, samples),
+  });
 }
 
 export function createHistogram(options: unknown = {}): RecordableHistogram {
   assertObject(options, "options");
   const { lowest = 1, highest = Number.MAX_SAFE_INTEGER, figures = 3 } = options;
-  const [least, most] = [lowest, highest].map((bound) => (typeof bound === "bigint" ? Math.min(Number(bound), Number.MAX_SAFE_INTEGER) : bound));
+  const [least, most] = [lowest, highest].map((bound) =>
+    typeof bound === "bigint" ? Math.min(Number(bound), Number.MAX_SAFE_INTEGER) : bound,
+  );
   assertInteger(least, "options.lowest", 1);
   assertInteger(most, "options.highest", 2 * least);
   assertInteger(figures, "options.figures", 1, 5);

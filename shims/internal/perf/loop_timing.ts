@@ -25,7 +25,12 @@ class PerformanceNodeTiming extends PerformanceEntry {
   }
 }
 
-export const nodeTiming = new PerformanceNodeTiming(kInternal, { name: "node", entryType: "node", startTime: 0, duration: 0 });
+export const nodeTiming = new PerformanceNodeTiming(kInternal, {
+  name: "node",
+  entryType: "node",
+  startTime: 0,
+  duration: 0,
+});
 for (const [name, get] of Object.entries({ duration: elapsed, ...MILESTONES, idleTime: () => loopTimes.idle })) {
   Object.defineProperty(nodeTiming, name, { get, enumerable: true, configurable: true });
 }

@@ -1,7 +1,12 @@
 // The timeline's buffers, and the observers that hear of new entries.
 
 import { shapeAsWebInterface } from "internal/define";
-import { ERR_ILLEGAL_CONSTRUCTOR, ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_MISSING_ARGS } from "internal/errors";
+import {
+  ERR_ILLEGAL_CONSTRUCTOR,
+  ERR_INVALID_ARG_TYPE,
+  ERR_INVALID_ARG_VALUE,
+  ERR_MISSING_ARGS,
+} from "internal/errors";
 import { kInternal, type PerformanceEntry, selectEntries } from "internal/perf/entry";
 import { setImmediate } from "internal/timers";
 import { inspect, inspectFields, type InspectOptions } from "internal/util/inspect";
@@ -11,7 +16,11 @@ import { DOMException } from "internal/web/dom_exception";
 const SUPPORTED_TYPES = Object.freeze(["dns", "function", "gc", "http", "http2", "mark", "measure", "net", "resource"]);
 
 /** The entries that are kept until they are cleared. Those of other types reach only observers. */
-export const timeline: Record<"mark" | "measure" | "resource", PerformanceEntry[]> = { mark: [], measure: [], resource: [] };
+export const timeline: Record<"mark" | "measure" | "resource", PerformanceEntry[]> = {
+  mark: [],
+  measure: [],
+  resource: [],
+};
 
 export class PerformanceObserverEntryList {
   readonly #entries: PerformanceEntry[];
@@ -83,17 +92,26 @@ export class PerformanceObserver {
     const isList = entryTypes !== undefined;
     if (!isList && type === undefined) throw new ERR_MISSING_ARGS("options.entryTypes", "options.type");
     if (isList && type !== undefined) {
-      throw new ERR_INVALID_ARG_VALUE("options.entryTypes", entryTypes, "options.entryTypes can not set with options.type together");
+      throw new ERR_INVALID_ARG_VALUE(
+        "options.entryTypes",
+        entryTypes,
+        "options.entryTypes can not set with options.type together",
+      );
     }
     if ((this.#takesLists ??= isList) !== isList) {
-      throw new DOMException(`PerformanceObserver can not change to ${isList ? "multiple observations" : "single observation"}`, "InvalidModificationError");
+      throw new DOMException(
+        `PerformanceObserver can not change to ${isList ? "multiple observations" : "single observation"}`,
+        "InvalidModificationError",
+      );
     }
-    if (isList && !Array.isArray(entryTypes)) throw new ERR_INVALID_ARG_TYPE("options.entryTypes", "string[]", entryTypes);
+    if (isList && !Array.isArray(entryTypes))
+      throw new ERR_INVALID_ARG_TYPE("options.entryTypes", "string[]", entryTypes);
     if (isList) this.#types.clear();
     for (const name of (entryTypes ?? [type]) as string[]) if (SUPPORTED_TYPES.includes(name)) this.#types.add(name);
     if (this.#types.size === 0) return this.disconnect();
     observers.add(this);
-    if (buffered && Object.hasOwn(timeline, `${type}`)) for (const entry of timeline[type as "mark"]) this.#enqueue(entry);
+    if (buffered && Object.hasOwn(timeline, `${type}`))
+      for (const entry of timeline[type as "mark"]) this.#enqueue(entry);
   }
 
   disconnect(): void {
@@ -108,7 +126,12 @@ export class PerformanceObserver {
   }
 
   [inspect.custom](depth: number, options: InspectOptions): string {
-    const fields = { connected: observers.has(this), pending: this.#pending.length > 0, entryTypes: [...this.#types], buffer: this.#pending };
+    const fields = {
+      connected: observers.has(this),
+      pending: this.#pending.length > 0,
+      entryTypes: [...this.#types],
+      buffer: this.#pending,
+    };
     return inspectFields("PerformanceObserver", fields, depth, options);
   }
 }

@@ -115,7 +115,16 @@ function drainOverflow(): void {
   }
 }
 
-function markResourceTiming(timing: TimingInfo, url: string, initiatorType: string, _global: object, cacheMode: string, _body?: object, responseStatus?: number, deliveryType?: string): PerformanceEntry {
+function markResourceTiming(
+  timing: TimingInfo,
+  url: string,
+  initiatorType: string,
+  _global: object,
+  cacheMode: string,
+  _body?: object,
+  responseStatus?: number,
+  deliveryType?: string,
+): PerformanceEntry {
   const entry = resourceEntry(timing, { url, initiatorType, cacheMode, responseStatus, deliveryType });
   if (timeline.resource.length < resourceLimit && overflow.length === 0) timeline.resource.push(entry);
   else if (overflow.push(entry) === 1) setImmediate(drainOverflow);
@@ -134,16 +143,26 @@ export function timerify(original: unknown, options: unknown = {}): Function {
   const report = (startTime: number, args: unknown[]): void => {
     const duration = elapsed() - startTime;
     histogram?.record(Math.max(Math.ceil(duration * 1e6), 1));
-    notifyObservers(Object.assign(new PerformanceNodeEntry(kInternal, { name, entryType: "function", startTime, duration, detail: args }), args));
+    notifyObservers(
+      Object.assign(
+        new PerformanceNodeEntry(kInternal, { name, entryType: "function", startTime, duration, detail: args }),
+        args,
+      ),
+    );
   };
   function timerified(this: unknown, ...args: unknown[]): unknown {
     const startTime = elapsed();
-    const result = new.target ? Reflect.construct(original as Function, args) : Reflect.apply(original as Function, this, args);
+    const result = new.target
+      ? Reflect.construct(original as Function, args)
+      : Reflect.apply(original as Function, this, args);
     if (!new.target && typeof result?.finally === "function") return result.finally(() => report(startTime, args));
     report(startTime, args);
     return result;
   }
-  return Object.defineProperties(timerified, { name: { value: `timerified ${name}`, enumerable: true }, length: { value: length, enumerable: true } });
+  return Object.defineProperties(timerified, {
+    name: { value: `timerified ${name}`, enumerable: true },
+    length: { value: length, enumerable: true },
+  });
 }
 
 defineEventHandler(Performance.prototype, BUFFER_FULL);

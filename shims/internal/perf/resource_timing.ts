@@ -18,7 +18,10 @@ const HEADER_SIZE = 300;
 
 export class PerformanceResourceTiming extends PerformanceEntry {}
 
-function resourceFields(timing: TimingInfo, { initiatorType, cacheMode, responseStatus, deliveryType = "" }: Partial<ResourceDetails>) {
+function resourceFields(
+  timing: TimingInfo,
+  { initiatorType, cacheMode, responseStatus, deliveryType = "" }: Partial<ResourceDetails>,
+) {
   const connection = timing.finalConnectionTimingInfo;
   return {
     initiatorType,

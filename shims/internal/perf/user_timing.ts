@@ -9,8 +9,16 @@ import { structuredClone } from "internal/serializer/message";
 import { assertNumber, assertObject, assertString } from "internal/validate";
 import { DOMException } from "internal/web/dom_exception";
 
-const ERR_PERFORMANCE_INVALID_TIMESTAMP = defineError("ERR_PERFORMANCE_INVALID_TIMESTAMP", TypeError, (time: number) => `${time} is not a valid timestamp`);
-const ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS = defineError("ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS", TypeError, (rule: string) => rule);
+const ERR_PERFORMANCE_INVALID_TIMESTAMP = defineError(
+  "ERR_PERFORMANCE_INVALID_TIMESTAMP",
+  TypeError,
+  (time: number) => `${time} is not a valid timestamp`,
+);
+const ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS = defineError(
+  "ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS",
+  TypeError,
+  (rule: string) => rule,
+);
 
 /** When each name was last marked. */
 const markTimes = new Map<string, number>();
@@ -33,7 +41,13 @@ export class PerformanceMark extends PerformanceEntry {
     const label = checkedName(name);
     if (options !== undefined && options !== null) assertObject(options, "options");
     const startTime = checkedTime(options?.startTime ?? elapsed());
-    super(kInternal, { name: label, entryType: "mark", startTime, duration: 0, detail: structuredClone(options?.detail ?? null) });
+    super(kInternal, {
+      name: label,
+      entryType: "mark",
+      startTime,
+      duration: 0,
+      detail: structuredClone(options?.detail ?? null),
+    });
   }
 }
 
@@ -68,15 +82,25 @@ export function measure(name: unknown, startOrOptions: unknown, endMark: unknown
   const isOptions = typeof startOrOptions === "object";
   const options = (isOptions ? (startOrOptions ?? {}) : { start: startOrOptions }) as Record<string, unknown>;
   const given = [options.start, options.end, options.duration].map((value) => value !== undefined);
-  if (isOptions && (given[0] || given[1]) && endMark !== undefined) throw new ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS("endMark must not be specified");
+  if (isOptions && (given[0] || given[1]) && endMark !== undefined)
+    throw new ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS("endMark must not be specified");
   if (given.every(Boolean)) {
-    throw new ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS("Must not have options.start, options.end, and options.duration specified");
+    throw new ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS(
+      "Must not have options.start, options.end, and options.duration specified",
+    );
   }
   const [start, duration] = [timeOf(options.start), timeOf(options.duration)];
-  const end = timeOf(endMark ?? options.end) ?? (start !== undefined && duration !== undefined ? start + duration : elapsed());
+  const end =
+    timeOf(endMark ?? options.end) ?? (start !== undefined && duration !== undefined ? start + duration : elapsed());
   const startTime = start ?? (duration === undefined ? 0 : end - duration);
   const detail = structuredClone(options.detail ?? null);
-  const entry = new PerformanceMeasure(kInternal, { name, entryType: "measure", startTime, duration: end - startTime, detail });
+  const entry = new PerformanceMeasure(kInternal, {
+    name,
+    entryType: "measure",
+    startTime,
+    duration: end - startTime,
+    detail,
+  });
   timeline.measure.push(entry);
   notifyObservers(entry);
   return entry;

@@ -142,7 +142,10 @@ export class Deserializer {
 }
 
 /** Node's own numbering of views, which tells a Buffer from a Uint8Array. */
-const HOST_VIEWS = "Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array Float32Array Float64Array DataView Buffer BigInt64Array BigUint64Array Float16Array".split(" ");
+const HOST_VIEWS =
+  "Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array Float32Array Float64Array DataView Buffer BigInt64Array BigUint64Array Float16Array".split(
+    " ",
+  );
 
 /** Writes only the part of a buffer that a view covers. */
 export class DefaultSerializer extends Serializer {

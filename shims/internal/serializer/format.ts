@@ -4,7 +4,9 @@ export const VERSION = 15;
 export const OLDEST_VERSION = 13;
 
 function codes<Name extends string>(letters: Record<Name, string>): Record<Name, number> {
-  return Object.fromEntries(Object.entries<string>(letters).map(([name, letter]) => [name, letter.charCodeAt(0)])) as Record<Name, number>;
+  return Object.fromEntries(
+    Object.entries<string>(letters).map(([name, letter]) => [name, letter.charCodeAt(0)]),
+  ) as Record<Name, number>;
 }
 
 export const Tag = codes({
@@ -41,7 +43,9 @@ export const ERROR_TYPES: Record<string, ErrorConstructor | undefined> = {
   U: URIError,
 };
 
-export type ViewType = (new (buffer: ArrayBufferLike, offset: number, length?: number) => ArrayBufferView) & { BYTES_PER_ELEMENT?: number };
+export type ViewType = (new (buffer: ArrayBufferLike, offset: number, length?: number) => ArrayBufferView) & {
+  BYTES_PER_ELEMENT?: number;
+};
 
 export const VIEW_TYPES = {
   b: Int8Array,

@@ -9,7 +9,11 @@ import { isDetached } from "internal/util/intrinsics";
 import { isArrayBuffer } from "internal/util/types";
 import { DOMException, isDOMException } from "internal/web/dom_exception";
 
-const ERR_BAD_CLONE_OPTIONS = defineError("ERR_INVALID_ARG_TYPE", TypeError, (why: string) => `Failed to execute 'structuredClone': ${why}`);
+const ERR_BAD_CLONE_OPTIONS = defineError(
+  "ERR_INVALID_ARG_TYPE",
+  TypeError,
+  (why: string) => `Failed to execute 'structuredClone': ${why}`,
+);
 
 export interface Message {
   bytes: Uint8Array;
@@ -23,9 +27,11 @@ export const dataCloneError = (message: string): DOMException => new DOMExceptio
 
 function checkTransferable(value: unknown, isDuplicate: boolean): void {
   const isBuffer = isArrayBuffer(value);
-  if (isPinnedBuffer(value) || untransferable.has(value as object)) throw dataCloneError("Cannot transfer object of unsupported type.");
+  if (isPinnedBuffer(value) || untransferable.has(value as object))
+    throw dataCloneError("Cannot transfer object of unsupported type.");
   if (!isBuffer && !hostTypeOf(value)?.transfer) throw dataCloneError("Found invalid object in transferList.");
-  if (isDuplicate) throw dataCloneError(`Transfer list contains duplicate ${isBuffer ? "ArrayBuffer" : hostTypeOf(value)?.name}`);
+  if (isDuplicate)
+    throw dataCloneError(`Transfer list contains duplicate ${isBuffer ? "ArrayBuffer" : hostTypeOf(value)?.name}`);
   if (isBuffer && isDetached(value)) throw dataCloneError("An ArrayBuffer is detached and could not be cloned.");
 }
 
@@ -43,7 +49,8 @@ export function serializeMessage(value: unknown, transferList: readonly unknown[
       else if (type?.clone) {
         writer.writeValue(type.name);
         writer.writeValue(type.clone(object as never));
-      } else if (type?.transfer) throw dataCloneError("Object that needs transfer was found in message but not listed in transferList");
+      } else if (type?.transfer)
+        throw dataCloneError("Object that needs transfer was found in message but not listed in transferList");
       else throw dataCloneError("Cannot clone object of unsupported type.");
     },
   });
@@ -57,7 +64,10 @@ export function serializeMessage(value: unknown, transferList: readonly unknown[
   return {
     bytes: writer.release(),
     buffers: buffers.map((buffer) => (isArrayBuffer(buffer) ? buffer.transfer() : buffer)),
-    transferred: objects.map((object) => ({ type: hostTypeOf(object)?.name ?? "", data: hostTypeOf(object)?.transfer?.(object as never) })),
+    transferred: objects.map((object) => ({
+      type: hostTypeOf(object)?.name ?? "",
+      data: hostTypeOf(object)?.transfer?.(object as never),
+    })),
   };
 }
 
@@ -76,7 +86,10 @@ export function deserializeMessage(message: Message): { value: unknown; transfer
   return { value: reader.readValue(), transferred };
 }
 
-export function structuredClone<T>(value: T, options: { transfer?: Iterable<unknown> } | null | undefined = undefined): T {
+export function structuredClone<T>(
+  value: T,
+  options: { transfer?: Iterable<unknown> } | null | undefined = undefined,
+): T {
   if (arguments.length === 0) throw new ERR_MISSING_ARGS("value");
   if (options !== undefined && options !== null && Object(options) !== options) {
     throw new ERR_BAD_CLONE_OPTIONS("Options cannot be converted to a dictionary");

@@ -1,7 +1,16 @@
 import { readFloat } from "binding:buffer";
 import { readValue, type Source } from "binding:serializer";
 import { defineHidden } from "internal/define";
-import { ERROR_TYPES, ErrorTag, OLDEST_VERSION, REGEXP_FLAGS, Tag, VERSION, VIEW_TRACKS_LENGTH, VIEW_TYPES } from "internal/serializer/format";
+import {
+  ERROR_TYPES,
+  ErrorTag,
+  OLDEST_VERSION,
+  REGEXP_FLAGS,
+  Tag,
+  VERSION,
+  VIEW_TRACKS_LENGTH,
+  VIEW_TYPES,
+} from "internal/serializer/format";
 
 export interface ReaderHooks {
   readHostObject(): unknown;
@@ -75,7 +84,11 @@ export class Reader implements Source {
     const [offset, size] = [this.readVarint(), this.readVarint()];
     const flags = this.version < VIEW_FLAGS_VERSION ? 0 : this.readVarint();
     if (offset + size > buffer.byteLength) malformed();
-    const view = new type(buffer, offset, flags & VIEW_TRACKS_LENGTH ? undefined : size / (type.BYTES_PER_ELEMENT ?? 1));
+    const view = new type(
+      buffer,
+      offset,
+      flags & VIEW_TRACKS_LENGTH ? undefined : size / (type.BYTES_PER_ELEMENT ?? 1),
+    );
     this.objects.push(view);
     return view;
   }
@@ -143,7 +156,11 @@ export class Reader implements Source {
 
   #readBigInt(): bigint {
     const header = this.readVarint();
-    const magnitude = BigInt(`0x0${this.readBytes(Math.floor(header / 2)).toReversed().toHex()}`);
+    const magnitude = BigInt(
+      `0x0${this.readBytes(Math.floor(header / 2))
+        .toReversed()
+        .toHex()}`,
+    );
     return header % 2 === 1 ? -magnitude : magnitude;
   }
 

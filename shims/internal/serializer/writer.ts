@@ -1,7 +1,16 @@
 import { copy, writeFloat } from "binding:buffer";
 import { type Sink, writeValues } from "binding:serializer";
 import { kindOf, peekEntries } from "binding:types";
-import { ERROR_TYPES, ErrorTag, REGEXP_FLAGS, Tag, VERSION, VIEW_IS_RESIZABLE, VIEW_TRACKS_LENGTH, VIEW_TYPES } from "internal/serializer/format";
+import {
+  ERROR_TYPES,
+  ErrorTag,
+  REGEXP_FLAGS,
+  Tag,
+  VERSION,
+  VIEW_IS_RESIZABLE,
+  VIEW_TRACKS_LENGTH,
+  VIEW_TYPES,
+} from "internal/serializer/format";
 import { hostTypeOf, kHostType } from "internal/serializer/host";
 import { className } from "internal/util/inspect/naming";
 import { dateValue, functionSource, isDetached, objectToString, plainRegExp, unbox } from "internal/util/intrinsics";
@@ -22,7 +31,9 @@ export function describeUncloneable(value: unknown): string {
 }
 
 const letterOf = (table: object, name: unknown): number | undefined =>
-  Object.entries(table).find(([, type]) => type.name === name)?.[0].charCodeAt(0);
+  Object.entries(table)
+    .find(([, type]) => type.name === name)?.[0]
+    .charCodeAt(0);
 
 export class Writer implements Sink {
   readonly ids = new Map<unknown, number>();
@@ -51,7 +62,7 @@ export class Writer implements Sink {
 
   /** Takes what has been written. */
   release(): Uint8Array {
-    const bytes = this.#bytes.subarray(0, this.length);
+    const bytes = new Uint8Array((this.#bytes.buffer as ArrayBuffer).transfer(this.length));
     this.#bytes = new Uint8Array();
     this.length = 0;
     return bytes;
@@ -168,7 +179,8 @@ export class Writer implements Sink {
 
   #writeBuffer(buffer: ArrayBuffer): void {
     const id = this.transferred.get(buffer);
-    if (id === undefined && isDetached(buffer)) throw this.#hooks.cloneError("An ArrayBuffer is detached and could not be cloned.");
+    if (id === undefined && isDetached(buffer))
+      throw this.#hooks.cloneError("An ArrayBuffer is detached and could not be cloned.");
     this.writeByte(id !== undefined ? Tag.transferredBuffer : buffer.resizable ? Tag.resizableBuffer : Tag.buffer);
     this.writeVarint(id ?? buffer.byteLength);
     if (id !== undefined) return;
@@ -184,6 +196,7 @@ export class Writer implements Sink {
     // The engine does not say whether a view follows its buffer's length. One that reaches the end is taken to.
     const reachesEnd = view.byteOffset + view.byteLength === buffer.byteLength;
     const flags = buffer.resizable ? VIEW_IS_RESIZABLE | (reachesEnd ? VIEW_TRACKS_LENGTH : 0) : 0;
-    for (const field of [letterOf(VIEW_TYPES, kindOf(view)) ?? 0, view.byteOffset, view.byteLength, flags]) this.writeVarint(field);
+    for (const field of [letterOf(VIEW_TYPES, kindOf(view)) ?? 0, view.byteOffset, view.byteLength, flags])
+      this.writeVarint(field);
   }
 }

@@ -14,7 +14,10 @@ type Options = { windows?: boolean } | null;
 const NEEDS_ESCAPE = /[\0- %?#[\\\]^|~]/g;
 
 function escapePath(text: string): string {
-  return text.replace(NEEDS_ESCAPE, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+  return text.replace(
+    NEEDS_ESCAPE,
+    (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
+  );
 }
 
 function windowsFileUrl(given: string): URL {
@@ -60,7 +63,8 @@ function encodedPath(url: URL, options?: Options): string {
 
 export function fileURLToPath(value: string | URL, options?: Options): string {
   const url = requireFileUrl(value);
-  if (options?.windows && /%2f|%5c/i.test(url.pathname)) throw badPath("must not include encoded \\ or / characters", url);
+  if (options?.windows && /%2f|%5c/i.test(url.pathname))
+    throw badPath("must not include encoded \\ or / characters", url);
   const encoded = encodedPath(url, options);
   if (!encoded.includes("%")) return encoded;
   if (/%2f/i.test(encoded)) throw badPath("must not include encoded / characters", url);

@@ -13,12 +13,14 @@ const BLANK = Object.fromEntries(FIELDS.map((name) => [name, null]));
 const LONGEST_HOSTNAME = 255;
 
 /** Protocols whose URLs always have "//". */
-export const isSlashed = (protocol: string | null | undefined): boolean => /^(?:https?|ftp|gopher|file|wss?):?$/.test(protocol ?? "");
+export const isSlashed = (protocol: string | null | undefined): boolean =>
+  /^(?:https?|ftp|gopher|file|wss?):?$/.test(protocol ?? "");
 export const isHostless = (protocol: string | null): boolean => protocol === "javascript:" || protocol === "javascript";
 
 const isBracketed = (hostname: string): boolean => hostname.startsWith("[") && hostname.endsWith("]");
 const isBlank = (code: number): boolean => code <= 0x20 || code === 0xa0 || code === 0xfeff;
-const percentEncode = (character: string): string => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+const percentEncode = (character: string): string =>
+  `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
 
 /** Trims the text, and reads backslashes before the query as slashes. */
 function tidy(text: string): string {
@@ -102,7 +104,8 @@ class Members {
     if (protocol) this.protocol = protocol.toLowerCase();
     rest = rest.slice(protocol.length);
     if (!isHostless(this.protocol)) {
-      const hasSlashes = rest.startsWith("//") && (slashesDenoteHost || protocol !== "" || /^\/\/[^@/]+@[^@/]+/.test(rest));
+      const hasSlashes =
+        rest.startsWith("//") && (slashesDenoteHost || protocol !== "" || /^\/\/[^@/]+@[^@/]+/.test(rest));
       if (hasSlashes) [this.slashes, rest] = [true, rest.slice(2)];
       if (hasSlashes || (protocol && !isSlashed(protocol))) rest = takeAuthority(this, rest, input);
       rest = rest.replace(/[\t\n\r "'<>\\^`{|}]/g, percentEncode);

@@ -27,7 +27,12 @@ function switchProtocol(result: Url, relative: Url): void {
     pathname = segments[0] === "" ? segments.join("/") || "/" : `/${segments.join("/")}`;
   }
   copyFields(result, relative, "protocol", "search", "query", "auth", "port");
-  Object.assign(result, { pathname, host: host || "", hostname: relative.hostname || host, slashes: result.slashes || relative.slashes });
+  Object.assign(result, {
+    pathname,
+    host: host || "",
+    hostname: relative.hostname || host,
+    slashes: result.slashes || relative.slashes,
+  });
   refreshPath(result);
 }
 
@@ -55,7 +60,8 @@ function removeDotSegments(segments: string[], isRooted: boolean): string[] {
 
 function mergePaths(result: Url, relative: Url): void {
   const isRelativeRooted = Boolean(relative.host || relative.pathname?.startsWith("/"));
-  const startsRooted = isRelativeRooted || Boolean(result.pathname?.startsWith("/") || (result.host && relative.pathname));
+  const startsRooted =
+    isRelativeRooted || Boolean(result.pathname?.startsWith("/") || (result.host && relative.pathname));
   const isOpaque = Boolean(result.protocol) && !isSlashed(result.protocol);
   const added = segmentsOf(relative);
   let segments = segmentsOf(result);
@@ -90,7 +96,8 @@ function mergePaths(result: Url, relative: Url): void {
   }
 
   const last = segments.at(-1);
-  const isDots = (last === "." || last === "..") && Boolean(result.host || (hasOwnHost && relative.host) || segments.length > 1);
+  const isDots =
+    (last === "." || last === "..") && Boolean(result.host || (hasOwnHost && relative.host) || segments.length > 1);
   segments = removeDotSegments(segments, startsRooted);
   if (needsRoot && segments[0] !== "") segments.unshift("");
   if ((isDots || last === "") && !segments.join("/").endsWith("/")) segments.push("");

@@ -72,7 +72,8 @@ function parse(query: unknown, separator?: string | null, equals?: string | null
   const decode = typeof options?.decodeURIComponent === "function" ? options.decodeURIComponent : querystring.unescape;
   const between = equals ? String(equals) : "=";
   const fieldEnd = separator ? String(separator) : "&";
-  const fields = fieldEnd === "" ? [query] : query.split(fieldEnd, maxKeys > 0 && maxKeys < 2 ** 32 ? maxKeys : undefined);
+  const fields =
+    fieldEnd === "" ? [query] : query.split(fieldEnd, maxKeys > 0 && maxKeys < 2 ** 32 ? maxKeys : undefined);
   for (const field of fields) {
     if (field === "") continue;
     const at = field.indexOf(between);

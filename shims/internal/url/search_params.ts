@@ -62,7 +62,10 @@ function pairsOf(list: string[]): [string, string][] {
   return Array.from({ length: list.length / 2 }, (_, index) => [list[2 * index], list[2 * index + 1]]);
 }
 
-const nested = (options: InspectOptions, depth: number | null): InspectOptions => ({ ...options, depth: depth === null ? null : depth - 1 });
+const nested = (options: InspectOptions, depth: number | null): InspectOptions => ({
+  ...options,
+  depth: depth === null ? null : depth - 1,
+});
 
 class SearchParamsIterator<Item> {
   readonly #query: Query;
@@ -166,7 +169,9 @@ export class URLSearchParams {
 
   sort(): void {
     const query = queryOf(this);
-    query.list = pairsOf(query.list).sort((a, b) => (a[0] < b[0] ? -1 : a[0] > b[0] ? 1 : 0)).flat();
+    query.list = pairsOf(query.list)
+      .sort((a, b) => (a[0] < b[0] ? -1 : a[0] > b[0] ? 1 : 0))
+      .flat();
     query.isChanged = true;
   }
 
@@ -174,7 +179,10 @@ export class URLSearchParams {
     return iterate(this, (name, value) => [name, value]);
   }
 
-  forEach(callback: (value: string, name: string, params: URLSearchParams) => void, thisArg: unknown = undefined): void {
+  forEach(
+    callback: (value: string, name: string, params: URLSearchParams) => void,
+    thisArg: unknown = undefined,
+  ): void {
     const query = queryOf(this);
     assertFunction(callback, "callback");
     for (let at = 0; at < query.list.length; at += 2) callback.call(thisArg, query.list[at + 1], query.list[at], this);
@@ -204,4 +212,8 @@ export class URLSearchParams {
 
 const { getAll, entries } = URLSearchParams.prototype;
 shapeAsWebInterface(URLSearchParams);
-Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, { value: entries, writable: true, configurable: true });
+Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, {
+  value: entries,
+  writable: true,
+  configurable: true,
+});

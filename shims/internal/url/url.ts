@@ -25,7 +25,8 @@ const SHOWN = "href origin protocol username password host hostname port pathnam
 /** Hands `URL.parse`'s result to the constructor. */
 let parsedAlready: Parts | undefined;
 
-const tryParse = (input: unknown, base: unknown): Parts | undefined => parse(`${input}`, base === undefined ? undefined : `${base}`);
+const tryParse = (input: unknown, base: unknown): Parts | undefined =>
+  parse(`${input}`, base === undefined ? undefined : `${base}`);
 
 /** A lone "?" or "#" reads as nothing. */
 const unlessBare = (text: string): string => (text.length > 1 ? text : "");
@@ -98,7 +99,8 @@ export class URL {
   get origin(): string {
     const parts = this.#parts;
     const protocol = parts[HREF].slice(0, parts[SCHEME_END] + 1);
-    if (SCHEMES_WITH_ORIGIN.includes(protocol)) return `${protocol}//${parts[HREF].slice(parts[HOST_START], parts[PORT_END])}`;
+    if (SCHEMES_WITH_ORIGIN.includes(protocol))
+      return `${protocol}//${parts[HREF].slice(parts[HOST_START], parts[PORT_END])}`;
     const inner = protocol === "blob:" ? URL.parse(this.pathname) : null;
     return inner?.protocol.startsWith("http") ? inner.origin : "null";
   }

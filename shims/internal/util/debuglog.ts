@@ -31,7 +31,9 @@ export function debuglog(name: string, onFirstUse?: (logger: Logger) => void): L
   let write: Logger | undefined;
   const isEnabled = (): boolean => (enabled ??= isSelected(name));
   const withFlag = (logger: Logger) =>
-    Object.defineProperty(logger, "enabled", { get: isEnabled, enumerable: true, configurable: true }) as Logger & { enabled: boolean };
+    Object.defineProperty(logger, "enabled", { get: isEnabled, enumerable: true, configurable: true }) as Logger & {
+      enabled: boolean;
+    };
   return withFlag((...values) => {
     if (!write) {
       write = withFlag(isEnabled() ? writerFor(name.toUpperCase()) : () => {});

@@ -72,19 +72,23 @@ class Comparison {
     const kind = kindOf(a) as string;
     const otherKind = kindOf(b) as string;
     const isProxied = kind === "Proxy" || otherKind === "Proxy";
-    if (Array.isArray(a)) return this.#arrays(a, b as unknown[]) && this.#properties(a, b, isProxied ? "proxied" : "named");
+    if (Array.isArray(a))
+      return this.#arrays(a, b as unknown[]) && this.#properties(a, b, isProxied ? "proxied" : "named");
     if (isErrorLike(a) !== isErrorLike(b)) return false;
     if (isErrorLike(a)) return this.#errors(a, b as Error) && this.#properties(a, b, "all");
     const isOrdinary = (name: string): boolean => name === "Object" || name === "Proxy" || name === "Module";
     if (isOrdinary(kind) && isOrdinary(otherKind)) return this.#hiddenState(a, b) && this.#properties(a, b, "all");
-    return kind === otherKind && this.#builtIns(a, b, kind) && this.#properties(a, b, isTypedArray(a) ? "named" : "all");
+    return (
+      kind === otherKind && this.#builtIns(a, b, kind) && this.#properties(a, b, isTypedArray(a) ? "named" : "all")
+    );
   }
 
   #hiddenState(a: object, b: object): boolean {
     if (a instanceof URL) return b instanceof URL && a.href === b.href;
     if (isKeyObject(a)) return isKeyObject(b) && (a as { equals(other: object): boolean }).equals(b);
     if (!isCryptoKey(a)) return true;
-    const facts = (key: object): unknown[] => ["type", "extractable", "algorithm", "usages"].map((name) => Reflect.get(key, name));
+    const facts = (key: object): unknown[] =>
+      ["type", "extractable", "algorithm", "usages"].map((name) => Reflect.get(key, name));
     return isCryptoKey(b) && this.equal(facts(a), facts(b));
   }
 

@@ -30,7 +30,8 @@ export function shortestEdit(
       let y = x - (2 * slot - distance);
       while (x < actual.length && y < expected.length && isSame(actual[x], expected[y])) [x, y] = [x + 1, y + 1];
       frontier.push(x);
-      if (x <= actual.length && y <= expected.length && x + y > best.progress) best = { distance, slot, progress: x + y };
+      if (x <= actual.length && y <= expected.length && x + y > best.progress)
+        best = { distance, slot, progress: x + y };
     }
   }
 

@@ -14,7 +14,9 @@ type Options = InspectOptions | undefined;
 function hasOwnConversion(value: object): boolean {
   const target = isProxy(value) ? proxyParts(value)?.[0] : value;
   if (!target) return false;
-  const methods = (["toString", Symbol.toPrimitive] as const).filter((key) => typeof Reflect.get(target, key) === "function");
+  const methods = (["toString", Symbol.toPrimitive] as const).filter(
+    (key) => typeof Reflect.get(target, key) === "function",
+  );
   for (let holder: object | null = target; holder !== null; holder = Object.getPrototypeOf(holder)) {
     if (!methods.some((key) => Object.hasOwn(holder as object, key))) continue;
     const type: unknown = Object.getOwnPropertyDescriptor(holder, "constructor")?.value;
@@ -103,6 +105,7 @@ export function format(...values: unknown[]): string {
 }
 
 export function formatWithOptions(options: InspectOptions, ...values: unknown[]): string {
-  if (typeof options !== "object" || options === null) throw new ERR_INVALID_ARG_TYPE("inspectOptions", "object", options);
+  if (typeof options !== "object" || options === null)
+    throw new ERR_INVALID_ARG_TYPE("inspectOptions", "object", options);
   return formatValues(values, options);
 }

@@ -39,5 +39,6 @@ Object.defineProperty(inspect, "defaultOptions", {
 
 /** The usual inspection of a class that keeps its state private: `Name { field: value }`. */
 export function inspectFields(name: string, fields: object, depth: number | null, options: InspectOptions): string {
-  return depth !== null && depth < 0 ? `[${name}]` : `${name} ${inspect(fields, { ...options, depth: depth === null ? null : depth - 1 })}`;
+  if (depth !== null && depth < 0) return `[${name}]`;
+  return `${name} ${inspect(fields, { ...options, depth: typeof options.depth === "number" ? options.depth - 1 : null })}`;
 }

@@ -5,7 +5,8 @@ import { defineError } from "internal/errors";
 const ERR_INVALID_MIME_SYNTAX = defineError(
   "ERR_INVALID_MIME_SYNTAX",
   TypeError,
-  (part: string, text: string, at: number) => `The MIME syntax for a ${part} in "${text}" is invalid${at < 0 ? "" : ` at ${at}`}`,
+  (part: string, text: string, at: number) =>
+    `The MIME syntax for a ${part} in "${text}" is invalid${at < 0 ? "" : ` at ${at}`}`,
 );
 
 const NOT_TOKEN = /[^\w!#$%&'*+.^`|~-]/;
@@ -70,7 +71,11 @@ export class MIMEParams {
   }
 }
 
-Object.defineProperty(MIMEParams.prototype, Symbol.iterator, { value: MIMEParams.prototype.entries, writable: true, configurable: true });
+Object.defineProperty(MIMEParams.prototype, Symbol.iterator, {
+  value: MIMEParams.prototype.entries,
+  writable: true,
+  configurable: true,
+});
 
 export class MIMEType {
   #type: string;
@@ -85,7 +90,8 @@ export class MIMEType {
     for (const [, name, quoted, bare] of parameters.matchAll(PARAMETER)) {
       const value = quoted?.replace(/\\(.)/gs, "$1") ?? (trimEnd(bare ?? "") || undefined);
       const key = name.toLowerCase();
-      if (value !== undefined && isToken(name) && !NOT_QUOTABLE.test(value) && !this.#params.has(key)) this.#params.set(key, value);
+      if (value !== undefined && isToken(name) && !NOT_QUOTABLE.test(value) && !this.#params.has(key))
+        this.#params.set(key, value);
     }
   }
 

@@ -4,16 +4,24 @@ import { defineError, ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE } from "intern
 import { process } from "internal/process/object";
 import { assertArray, assertBoolean, assertObject, assertString } from "internal/validate";
 
-const ERR_PARSE_ARGS_INVALID_OPTION_VALUE = defineError("ERR_PARSE_ARGS_INVALID_OPTION_VALUE", TypeError, (text: string) => text);
+const ERR_PARSE_ARGS_INVALID_OPTION_VALUE = defineError(
+  "ERR_PARSE_ARGS_INVALID_OPTION_VALUE",
+  TypeError,
+  (text: string) => text,
+);
 const ERR_PARSE_ARGS_UNEXPECTED_POSITIONAL = defineError(
   "ERR_PARSE_ARGS_UNEXPECTED_POSITIONAL",
   TypeError,
   (argument: string) => `Unexpected argument '${argument}'. This command does not take positional arguments`,
 );
-const ERR_PARSE_ARGS_UNKNOWN_OPTION = defineError("ERR_PARSE_ARGS_UNKNOWN_OPTION", TypeError, (option: string, hints: boolean) => {
-  const hint = `. To specify a positional argument starting with a '-', place it at the end of the command after '--', as in '-- ${JSON.stringify(option)}`;
-  return `Unknown option '${option}'${hints ? hint : ""}`;
-});
+const ERR_PARSE_ARGS_UNKNOWN_OPTION = defineError(
+  "ERR_PARSE_ARGS_UNKNOWN_OPTION",
+  TypeError,
+  (option: string, hints: boolean) => {
+    const hint = `. To specify a positional argument starting with a '-', place it at the end of the command after '--', as in '-- ${JSON.stringify(option)}`;
+    return `Unknown option '${option}'${hints ? hint : ""}`;
+  },
+);
 
 interface Option {
   type: "string" | "boolean";
@@ -31,7 +39,10 @@ interface OptionToken {
   inlineValue: boolean | undefined;
 }
 
-type Token = OptionToken | { kind: "positional"; index: number; value: string } | { kind: "option-terminator"; index: number };
+type Token =
+  | OptionToken
+  | { kind: "positional"; index: number; value: string }
+  | { kind: "option-terminator"; index: number };
 type Options = Map<string, Option>;
 
 /** Only own properties count, so that a polluted `Object.prototype` changes nothing. */
@@ -41,7 +52,8 @@ function readOption(given: unknown, path: string): Option {
   assertObject(given, path);
   const option = ownProperties(given);
   const { type, short, multiple, default: fallback } = option;
-  if (type !== "string" && type !== "boolean") throw new ERR_INVALID_ARG_TYPE(`${path}.type`, "('string|boolean')", type);
+  if (type !== "string" && type !== "boolean")
+    throw new ERR_INVALID_ARG_TYPE(`${path}.type`, "('string|boolean')", type);
   if ("short" in option) {
     assertString(short, `${path}.short`);
     if (short.length !== 1) throw new ERR_INVALID_ARG_VALUE(`${path}.short`, short, "must be a single character");
@@ -61,7 +73,8 @@ function tokenize(args: string[], options: Options): Token[] {
   /** With no inline value, an option that wants one takes the next argument. */
   const addOption = (name: string, rawName: string, inline: string | undefined): void => {
     const token: OptionToken = { kind: "option", name, rawName, index, value: inline, inlineValue: undefined };
-    if (inline === undefined && options.get(name)?.type === "string" && index + 1 < args.length) token.value = args[++index];
+    if (inline === undefined && options.get(name)?.type === "string" && index + 1 < args.length)
+      token.value = args[++index];
     if (token.value !== undefined) token.inlineValue = inline !== undefined;
     tokens.push(token);
   };
@@ -117,10 +130,16 @@ export function parseArgs(given: object = {}): object {
     return value;
   };
   const strict = flag("strict", true);
-  const [allowPositionals, wantsTokens, allowNegative] = [flag("allowPositionals", !strict), flag("tokens", false), flag("allowNegative", false)];
+  const [allowPositionals, wantsTokens, allowNegative] = [
+    flag("allowPositionals", !strict),
+    flag("tokens", false),
+    flag("allowNegative", false),
+  ];
   const described = config.options ?? {};
   assertObject(described, "options");
-  const options: Options = new Map(Object.entries(described).map(([name, option]) => [name, readOption(option, `options.${name}`)]));
+  const options: Options = new Map(
+    Object.entries(described).map(([name, option]) => [name, readOption(option, `options.${name}`)]),
+  );
 
   const tokens = tokenize(args as string[], options);
   const values: Record<string, unknown> = Object.create(null);

@@ -6,7 +6,11 @@ import { isPromise } from "internal/util/types";
 import { assertFunction } from "internal/validate";
 import { emitWarning } from "internal/warnings";
 
-const ERR_FALSY_VALUE_REJECTION = defineError("ERR_FALSY_VALUE_REJECTION", Error, "Promise was rejected with falsy value");
+const ERR_FALSY_VALUE_REJECTION = defineError(
+  "ERR_FALSY_VALUE_REJECTION",
+  Error,
+  "Promise was rejected with falsy value",
+);
 
 export const kCustomPromisify: unique symbol = Symbol.for("nodejs.util.promisify.custom");
 
@@ -31,10 +35,19 @@ export function promisify(original: unknown): Promisified {
     return new Promise((resolve, reject) => {
       args.push((error: unknown, ...results: unknown[]) => {
         if (error) reject(error);
-        else resolve(names && results.length > 1 ? Object.fromEntries(names.map((name, index) => [name, results[index]])) : results[0]);
+        else
+          resolve(
+            names && results.length > 1
+              ? Object.fromEntries(names.map((name, index) => [name, results[index]]))
+              : results[0],
+          );
       });
       if (isPromise(Reflect.apply(original as Function, this, args))) {
-        emitWarning("Calling promisify on a function that returns a Promise is likely a mistake.", "DeprecationWarning", "DEP0174");
+        emitWarning(
+          "Calling promisify on a function that returns a Promise is likely a mistake.",
+          "DeprecationWarning",
+          "DEP0174",
+        );
       }
     });
   }

@@ -9,7 +9,8 @@ const RESET_FOREGROUND = 39;
 
 function codesOf(format: unknown): [open: number | string, close: number] {
   if (typeof format === "string" && format.startsWith("#")) {
-    if (!/^#(?:[\da-f]{3}){1,2}$/i.test(format)) throw new ERR_INVALID_ARG_VALUE("format", format, "must be a valid hex color (#RGB or #RRGGBB)");
+    if (!/^#(?:[\da-f]{3}){1,2}$/i.test(format))
+      throw new ERR_INVALID_ARG_VALUE("format", format, "must be a valid hex color (#RGB or #RRGGBB)");
     const digits = format.length === 4 ? format.replace(/\w/g, "$&$&") : format;
     return [`38;2;${[1, 3, 5].map((at) => Number.parseInt(digits.slice(at, at + 2), 16)).join(";")}`, RESET_FOREGROUND];
   }
@@ -19,16 +20,23 @@ function codesOf(format: unknown): [open: number | string, close: number] {
 }
 
 function isStream(value: unknown): boolean {
-  return ["pipe", "write", "getReader", "getWriter"].some((method) => typeof Reflect.get(Object(value), method) === "function");
+  return ["pipe", "write", "getReader", "getWriter"].some(
+    (method) => typeof Reflect.get(Object(value), method) === "function",
+  );
 }
 
-export function styleText(format: string | string[], text: string, options: { validateStream?: boolean; stream?: object } = {}): string {
+export function styleText(
+  format: string | string[],
+  text: string,
+  options: { validateStream?: boolean; stream?: object } = {},
+): string {
   assertString(text, "text");
   assertObject(options as unknown, "options");
   const { validateStream = true } = options;
   assertBoolean(validateStream, "options.validateStream");
   const stream = validateStream ? (options.stream ?? process.stdout) : undefined;
-  if (stream !== undefined && !isStream(stream)) throw new ERR_INVALID_ARG_TYPE("stream", ["ReadableStream", "WritableStream", "Stream"], stream);
+  if (stream !== undefined && !isStream(stream))
+    throw new ERR_INVALID_ARG_TYPE("stream", ["ReadableStream", "WritableStream", "Stream"], stream);
 
   const styles = (Array.isArray(format) ? format : [format]).filter((name) => name !== "none").map(codesOf);
   if (stream && !shouldColorize(stream)) return text;

@@ -31,14 +31,16 @@ export const isProxy = (value: unknown): boolean => kindOf(value) === "Proxy";
 export const isRegExp = (value: unknown): value is RegExp => kindOf(value) === "RegExp";
 export const isSet = (value: unknown): value is Set<unknown> => kindOf(value) === "Set";
 export const isSetIterator = (value: unknown): boolean => kindOf(value) === "Set Iterator";
-export const isSharedArrayBuffer = (value: unknown): value is SharedArrayBuffer => kindOf(value) === "SharedArrayBuffer";
+export const isSharedArrayBuffer = (value: unknown): value is SharedArrayBuffer =>
+  kindOf(value) === "SharedArrayBuffer";
 export const isStringObject = (value: unknown): boolean => kindOf(value) === "String";
 export const isSymbolObject = (value: unknown): boolean => kindOf(value) === "Symbol";
 export const isWeakMap = (value: unknown): value is WeakMap<object, unknown> => kindOf(value) === "WeakMap";
 export const isWeakSet = (value: unknown): value is WeakSet<object> => kindOf(value) === "WeakSet";
 export const isDataView = (value: unknown): value is DataView => kindOf(value) === "DataView";
 export const isUint8Array = (value: unknown): value is Uint8Array => kindOf(value) === "Uint8Array";
-export const isUint8ClampedArray = (value: unknown): value is Uint8ClampedArray => kindOf(value) === "Uint8ClampedArray";
+export const isUint8ClampedArray = (value: unknown): value is Uint8ClampedArray =>
+  kindOf(value) === "Uint8ClampedArray";
 export const isUint16Array = (value: unknown): value is Uint16Array => kindOf(value) === "Uint16Array";
 export const isUint32Array = (value: unknown): value is Uint32Array => kindOf(value) === "Uint32Array";
 export const isInt8Array = (value: unknown): value is Int8Array => kindOf(value) === "Int8Array";

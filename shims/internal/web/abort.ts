@@ -74,7 +74,13 @@ function abortLater(link: Link, delay: number): void {
 }
 
 export class AbortSignal extends EventTarget {
-  readonly #state: SignalState = { isAborted: false, reason: undefined, link: undefined, sources: undefined, dependents: undefined };
+  readonly #state: SignalState = {
+    isAborted: false,
+    reason: undefined,
+    link: undefined,
+    sources: undefined,
+    dependents: undefined,
+  };
   declare onabort: ((event: Event) => unknown) | null;
 
   static {
@@ -128,7 +134,9 @@ export class AbortSignal extends EventTarget {
 
     const result = new AbortSignal(kInternal);
     const link = linkTo(result);
-    const sources = (result.#state.sources = new Set(given.flatMap((signal) => [...(signal.#state.sources ?? [signal])])));
+    const sources = (result.#state.sources = new Set(
+      given.flatMap((signal) => [...(signal.#state.sources ?? [signal])]),
+    ));
     for (const source of sources) {
       link.holders.push((source.#state.dependents ??= new Set()).add(link));
     }

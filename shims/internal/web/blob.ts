@@ -4,7 +4,13 @@ import { Buffer } from "internal/buffer";
 import { bytesOf } from "internal/buffer/bytes";
 import { builtins } from "internal/builtins";
 import { shapeAsWebInterface } from "internal/define";
-import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_INVALID_STATE, ERR_INVALID_THIS, ERR_MISSING_ARGS } from "internal/errors";
+import {
+  ERR_INVALID_ARG_TYPE,
+  ERR_INVALID_ARG_VALUE,
+  ERR_INVALID_STATE,
+  ERR_INVALID_THIS,
+  ERR_MISSING_ARGS,
+} from "internal/errors";
 import { defineHostType } from "internal/serializer/host";
 import { URL } from "internal/url/url";
 import { inspect, type InspectOptions } from "internal/util/inspect";
@@ -51,7 +57,9 @@ function piecesOf(part: unknown, endings: string): Piece[] {
   if (isBlob(part)) return contentsOf(part).pieces;
   const isBytes = ArrayBuffer.isView(part) || isAnyArrayBuffer(part);
   const text = isBytes ? "" : `${part}`;
-  const source = isBytes ? bytesOf(part).slice() : Buffer.from(endings === "native" ? text.replace(/\r\n?/g, "\n") : text);
+  const source = isBytes
+    ? bytesOf(part).slice()
+    : Buffer.from(endings === "native" ? text.replace(/\r\n?/g, "\n") : text);
   return [{ source, start: 0, end: source.length }];
 }
 
@@ -101,11 +109,17 @@ export class Blob {
   }
 
   constructor(parts: Iterable<unknown> = [], options: BlobOptions | null | undefined = undefined) {
-    if (typeof parts !== "object" || typeof parts?.[Symbol.iterator] !== "function") throw new ERR_INVALID_ARG_TYPE("sources", "a sequence", parts);
-    if (options !== undefined && options !== null && Object(options) !== options) throw new ERR_INVALID_ARG_TYPE("options", "a dictionary", options);
+    if (typeof parts !== "object" || typeof parts?.[Symbol.iterator] !== "function")
+      throw new ERR_INVALID_ARG_TYPE("sources", "a sequence", parts);
+    if (options !== undefined && options !== null && Object(options) !== options)
+      throw new ERR_INVALID_ARG_TYPE("options", "a dictionary", options);
     const { endings = "transparent", type = "" } = options ?? {};
-    if (`${endings}` !== "transparent" && `${endings}` !== "native") throw new ERR_INVALID_ARG_VALUE("options.endings", endings);
-    withPieces(this, [...parts].flatMap((part) => piecesOf(part, `${endings}`)));
+    if (`${endings}` !== "transparent" && `${endings}` !== "native")
+      throw new ERR_INVALID_ARG_VALUE("options.endings", endings);
+    withPieces(
+      this,
+      [...parts].flatMap((part) => piecesOf(part, `${endings}`)),
+    );
     this.#contents.type = normalizeType(`${type}`);
   }
 
@@ -152,7 +166,9 @@ export class Blob {
       controller.byobRequest?.respond(0);
     };
     // Found when needed, since streams are built on top of this module.
-    const { ReadableStream } = builtins.get("stream/web") as { ReadableStream: new (source: object) => AsyncIterable<Uint8Array> };
+    const { ReadableStream } = builtins.get("stream/web") as {
+      ReadableStream: new (source: object) => AsyncIterable<Uint8Array>;
+    };
     return new ReadableStream({ type: "bytes", pull });
   }
 
@@ -168,7 +184,11 @@ export class File extends Blob {
   readonly #name: string;
   readonly #lastModified: number;
 
-  constructor(parts: Iterable<unknown>, name: string, options: (BlobOptions & { lastModified?: number }) | null | undefined = undefined) {
+  constructor(
+    parts: Iterable<unknown>,
+    name: string,
+    options: (BlobOptions & { lastModified?: number }) | null | undefined = undefined,
+  ) {
     if (arguments.length < 2) throw new ERR_MISSING_ARGS("fileBits", "fileName");
     super(parts, options);
     const lastModified = options?.lastModified;
@@ -194,7 +214,8 @@ export function lazyBlob(size: number, source: LazyBytes, type = ""): Blob {
 }
 
 function cloneableBytes(blob: Blob): Uint8Array {
-  if (contentsOf(blob).pieces.some(({ source }) => typeof source === "function")) throw new ERR_INVALID_STATE("File-backed Blobs are not cloneable");
+  if (contentsOf(blob).pieces.some(({ source }) => typeof source === "function"))
+    throw new ERR_INVALID_STATE("File-backed Blobs are not cloneable");
   return readAll(blob);
 }
 

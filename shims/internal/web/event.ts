@@ -64,7 +64,8 @@ export class Event {
   initEvent(type: string, bubbles = false, cancelable = false): void {
     if (arguments.length === 0) throw new ERR_MISSING_ARGS("type");
     const state = stateOf(this);
-    if (!state.isDispatching) Object.assign(state, { type: `${type}`, bubbles: Boolean(bubbles), cancelable: Boolean(cancelable) });
+    if (!state.isDispatching)
+      Object.assign(state, { type: `${type}`, bubbles: Boolean(bubbles), cancelable: Boolean(cancelable) });
   }
 
   stopImmediatePropagation(): void {
@@ -145,7 +146,9 @@ export class Event {
   [inspect.custom](depth: number, options: InspectOptions): string {
     const { type, isCanceled, cancelable, timeStamp } = stateOf(this);
     const { name } = this.constructor;
-    return depth < 0 ? name : inspectFields(name, { type, defaultPrevented: isCanceled, cancelable, timeStamp }, depth, options);
+    return depth < 0
+      ? name
+      : inspectFields(name, { type, defaultPrevented: isCanceled, cancelable, timeStamp }, depth, options);
   }
 }
 
@@ -180,10 +183,17 @@ interface Message {
 
 function assertPort(value: unknown, name: string): void {
   // By its tag, since ports are built on top of this module.
-  if (Object.prototype.toString.call(value) !== "[object MessagePort]") throw new ERR_INVALID_ARG_TYPE(name, "MessagePort", value);
+  if (Object.prototype.toString.call(value) !== "[object MessagePort]")
+    throw new ERR_INVALID_ARG_TYPE(name, "MessagePort", value);
 }
 
-function messageFrom({ data = null, origin = "", lastEventId = "", source = null, ports = [] }: Partial<Message>): Message {
+function messageFrom({
+  data = null,
+  origin = "",
+  lastEventId = "",
+  source = null,
+  ports = [],
+}: Partial<Message>): Message {
   const list = [...ports];
   if (source !== null) assertPort(source, "eventInitDict.source");
   for (const [index, port] of list.entries()) assertPort(port, `eventInitDict.ports[${index}]`);
@@ -219,7 +229,12 @@ export class MessageEvent extends Event {
     return this.#message.ports;
   }
 
-  initMessageEvent(type: string, bubbles = false, cancelable = false, ...rest: [unknown?, string?, string?, object?, object[]?]): void {
+  initMessageEvent(
+    type: string,
+    bubbles = false,
+    cancelable = false,
+    ...rest: [unknown?, string?, string?, object?, object[]?]
+  ): void {
     const [data, origin, lastEventId, source, ports] = rest;
     this.initEvent(type, bubbles, cancelable);
     this.#message = messageFrom({ data, origin, lastEventId, source, ports });

@@ -8,7 +8,11 @@ import { assertAbortSignal, type SignalLike } from "internal/validate";
 import { emitWarning } from "internal/warnings";
 import { type Event, isEvent, stateOf } from "internal/web/event";
 
-const ERR_EVENT_RECURSION = defineError("ERR_EVENT_RECURSION", Error, (type: string) => `The event "${type}" is already being dispatched`);
+const ERR_EVENT_RECURSION = defineError(
+  "ERR_EVENT_RECURSION",
+  Error,
+  (type: string) => `The event "${type}" is already being dispatched`,
+);
 
 /** A subclass's method, called with an event type and its new number of listeners. */
 export const kListenersChanged: unique symbol = Symbol("kListenersChanged");
@@ -99,7 +103,9 @@ export function listenersOf(target: EventTarget, type: string): readonly Listene
 function call(target: EventTarget, callback: Callback, argument: unknown): void {
   try {
     const result: unknown =
-      typeof callback === "function" ? callback.call(target, argument as never) : callback.handleEvent?.(argument as Event);
+      typeof callback === "function"
+        ? callback.call(target, argument as never)
+        : callback.handleEvent?.(argument as Event);
     const then = (result as PromiseLike<unknown> | undefined)?.then;
     if (typeof then === "function") then.call(result, undefined, throwLater);
   } catch (error) {
@@ -137,7 +143,11 @@ export class EventTarget {
     };
   }
 
-  addEventListener(eventType: string, callback: Callback | null, options: ListenerOptions | boolean | undefined = undefined): void {
+  addEventListener(
+    eventType: string,
+    callback: Callback | null,
+    options: ListenerOptions | boolean | undefined = undefined,
+  ): void {
     const { byType } = registryOf(this);
     if (arguments.length < 2) throw new ERR_MISSING_ARGS("type", "listener");
     const given = readOptions(options);
@@ -146,7 +156,9 @@ export class EventTarget {
     assertAbortSignal(signal, "options.signal");
     if (!isUsable(callback)) {
       const warning = new Error(`addEventListener called with ${callback} which has no effect.`);
-      emitWarning(Object.assign(warning, { name: "AddEventListenerArgumentTypeWarning", target: this, type: eventType }));
+      emitWarning(
+        Object.assign(warning, { name: "AddEventListenerArgumentTypeWarning", target: this, type: eventType }),
+      );
       return;
     }
     const type = `${eventType}`;
@@ -174,7 +186,11 @@ export class EventTarget {
     this[kListenersChanged]?.(type, listeners.length);
   }
 
-  removeEventListener(eventType: string, callback: Callback | null, options: ListenerOptions | boolean | undefined = undefined): void {
+  removeEventListener(
+    eventType: string,
+    callback: Callback | null,
+    options: ListenerOptions | boolean | undefined = undefined,
+  ): void {
     registryOf(this);
     if (arguments.length < 2) throw new ERR_MISSING_ARGS("type", "listener");
     if (!isUsable(callback)) return;
@@ -215,7 +231,8 @@ export function defineEventHandler(prototype: EventTarget, type: string): void {
     set [name](handler: unknown) {
       let slot = slots.get(this);
       if (!slot) {
-        const listener = (event: Event): unknown => (typeof slot?.handler === "function" ? slot.handler.call(this, event) : undefined);
+        const listener = (event: Event): unknown =>
+          typeof slot?.handler === "function" ? slot.handler.call(this, event) : undefined;
         slots.set(this, (slot = { handler, listener }));
       }
       slot.handler = handler;

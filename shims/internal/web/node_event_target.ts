@@ -1,7 +1,15 @@
 import { EventEmitter } from "internal/events/emitter";
 import { assertNumber, assertString } from "internal/validate";
 import { CustomEvent, type Event } from "internal/web/event";
-import { type Callback, deliver, EventTarget, kNodeStyle, listenersOf, registryOf, removeListener } from "internal/web/event_target";
+import {
+  type Callback,
+  deliver,
+  EventTarget,
+  kNodeStyle,
+  listenersOf,
+  registryOf,
+  removeListener,
+} from "internal/web/event_target";
 
 /** The method that wraps what `emit` was given, for listeners added with `addEventListener`. */
 export const kCreateEvent: unique symbol = Symbol("kCreateEvent");

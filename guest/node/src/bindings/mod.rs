@@ -22,6 +22,7 @@ bindings! {
     engine,
     http,
     fs,
+    intl,
     jobs,
     kernel,
     net,

@@ -14,7 +14,17 @@ impl<'js> IntoJs<'js> for Parts {
         use Position::*;
         let parts = Array::new(ctx.clone())?;
         parts.set(0, self.0.as_str())?;
-        let positions = [AfterScheme, BeforeUsername, AfterUsername, BeforeHost, AfterHost, AfterPort, BeforePath, AfterPath, AfterQuery];
+        let positions = [
+            AfterScheme,
+            BeforeUsername,
+            AfterUsername,
+            BeforeHost,
+            AfterHost,
+            AfterPort,
+            BeforePath,
+            AfterPath,
+            AfterQuery,
+        ];
         for (index, position) in positions.into_iter().enumerate() {
             parts.set(index + 1, self.0[..position].len())?;
         }

@@ -11,7 +11,8 @@ import { isNativeError } from "internal/util/types";
 const FRAME_START = "\n    at";
 const errorPrototype = Error.prototype;
 
-export const isErrorLike = (value: unknown): value is Error => isNativeError(value) || isPrototypeOf(errorPrototype, value as object);
+export const isErrorLike = (value: unknown): value is Error =>
+  isNativeError(value) || isPrototypeOf(errorPrototype, value as object);
 
 /** Errors are shown when things have already gone wrong, so a getter that throws is passed over. */
 function peek(error: Error, key: string): unknown {
@@ -87,6 +88,8 @@ export function errorText(state: State, error: Error, names: Names, keys: Key[])
   const messageAt = typeof message === "string" && message !== "" ? stack.indexOf(message) : -1;
   const framesAt = stack.indexOf(FRAME_START, messageAt > 0 ? messageAt + (message as string).length : 0);
   const text =
-    framesAt < 0 ? `[${stack}]` : [stack.slice(0, framesAt), ...framesOf(state, error, stack.slice(framesAt + 1))].join("\n");
+    framesAt < 0
+      ? `[${stack}]`
+      : [stack.slice(0, framesAt), ...framesOf(state, error, stack.slice(framesAt + 1))].join("\n");
   return state.indent === 0 ? text : text.replaceAll("\n", `\n${" ".repeat(state.indent)}`);
 }

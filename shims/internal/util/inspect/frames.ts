@@ -40,7 +40,7 @@ function bestRepeat(frames: string[], start: number): { size: number; repeats: n
 export function collapseRepeats(state: State, frames: string[]): string[] {
   if (frames.length <= LONGEST_UNCOLLAPSED) return frames;
   const shown: string[] = [];
-  for (let start = 0; start < frames.length; ) {
+  for (let start = 0; start < frames.length;) {
     const { size, repeats } = bestRepeat(frames, start);
     if (size * repeats < FEWEST_COLLAPSED) {
       shown.push(frames[start++]);
@@ -66,7 +66,9 @@ function workingDirectory(): string | undefined {
 /** Dims Node's own frames and the working directory, and underlines the names of packages. */
 export function colorFrame({ stylize }: State, frame: string): string {
   if (/^ {4}at (?:[^/\\(]+ \(|)node:.+:\d+:\d+\)?$/.test(frame)) return stylize(frame, "undefined");
-  const line = frame.replace(/(?<=[/\\]node_modules[/\\])(?:@[^/\\]+[/\\])?[^/\\]+/g, (name) => stylize(name, "module"));
+  const line = frame.replace(/(?<=[/\\]node_modules[/\\])(?:@[^/\\]+[/\\])?[^/\\]+/g, (name) =>
+    stylize(name, "module"),
+  );
   const folder = workingDirectory();
   const prefix = folder && [`file://${encodeURI(folder)}/`, `${folder}/`].find((form) => line.includes(form));
   if (!prefix) return line;

@@ -6,7 +6,7 @@ import { HEX } from "internal/buffer/encodings";
 import { layOut } from "internal/util/inspect/layout";
 import type { Key } from "internal/util/inspect/outline";
 import { renderPrimitive } from "internal/util/inspect/primitives";
-import { renderIndented, renderKey, renderProperty } from "internal/util/inspect/render";
+import { renderFact, renderIndented, renderKey, renderProperty } from "internal/util/inspect/render";
 import { more, type State } from "internal/util/inspect/state";
 import { isDetached } from "internal/util/intrinsics";
 import type { TypedArray } from "internal/util/types";
@@ -48,11 +48,8 @@ export function arrayItems(state: State, array: unknown[], level: number): strin
 export function typedArrayItems(state: State, array: TypedArray, length: number, level: number): string[] {
   const shown = limited(state, length, (index) => renderPrimitive(state, array[index]));
   if (!state.showHidden) return shown;
-  for (const key of ["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset", "buffer"] as const) {
-    const value = renderIndented(state, array[key], level, /* omitContents */ true);
-    shown.push(`${state.stylize(`[${key}]`, "string")}: ${value}`);
-  }
-  return shown;
+  const facts = ["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset", "buffer"];
+  return [...shown, ...facts.map((key) => renderFact(state, array, key, level, /* omitContents */ true))];
 }
 
 /** "01 02 ... 3 more bytes". */
@@ -68,7 +65,12 @@ export function bufferItems(state: State, buffer: ArrayBufferLike): string[] {
   return [`${state.stylize("[Uint8Contents]", "special")}: <${preview}>`];
 }
 
-function entryItems(state: State, source: object, level: number, join: (key: string, value: string) => string): string[] {
+function entryItems(
+  state: State,
+  source: object,
+  level: number,
+  join: (key: string, value: string) => string,
+): string[] {
   const [flat, isPaired] = peekEntries(source);
   const item = (index: number): string => renderIndented(state, flat[index], level);
   if (!isPaired) return limited(state, flat.length, item);

@@ -24,7 +24,20 @@ export const builtInNames: ReadonlySet<string> = new Set(
 
 // Known by identity, which is quick, and survives a replaced `constructor`.
 const knownPrototypes = new Map<object, string>([[typedArrayPrototype, "TypedArray"]]);
-for (const type of [Object, Array, ArrayBuffer, Function, Map, Set, Date, RegExp, Promise, Error, TypeError, RangeError]) {
+for (const type of [
+  Object,
+  Array,
+  ArrayBuffer,
+  Function,
+  Map,
+  Set,
+  Date,
+  RegExp,
+  Promise,
+  Error,
+  TypeError,
+  RangeError,
+]) {
   knownPrototypes.set(type.prototype, type.name);
 }
 

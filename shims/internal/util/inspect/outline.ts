@@ -106,13 +106,17 @@ function builtInOutline(state: State, value: object, kind: string, names: Names,
     case "Map Iterator":
     case "Set Iterator": {
       const tag = names.tag && names.tag !== kind ? `[${names.tag}] ` : "";
-      return braces(`${tag}[${items.iteratorName(value, kind)}]`, keys, (level) => items.iteratorItems(state, value, level));
+      return braces(`${tag}[${items.iteratorName(value, kind)}]`, keys, (level) =>
+        items.iteratorItems(state, value, level),
+      );
     }
     case "WeakMap":
     case "WeakSet":
       return braces(title(names, kind), keys, (level) => items.weakItems(state, value, level));
     case "WeakRef":
-      return braces(title(names, kind), keys, (level) => [renderIndented(state, WeakRef.prototype.deref.call(value), level)]);
+      return braces(title(names, kind), keys, (level) => [
+        renderIndented(state, WeakRef.prototype.deref.call(value), level),
+      ]);
     case "Promise":
       return braces(title(names, kind), keys, (level) => promiseItems(state, value, level));
     case "Module":
@@ -155,7 +159,12 @@ export function outlineOf(state: State, value: object, kind: string, names: Name
 
   const keys = keysOf(state, value, kind);
   if (typeof value === "function") {
-    return withLead(state, isClass(value) ? classText(value, names) : functionText(state, value, kind, names), keys, "special");
+    return withLead(
+      state,
+      isClass(value) ? classText(value, names) : functionText(state, value, kind, names),
+      keys,
+      "special",
+    );
   }
   if (kind === "Object" && names.type === "Object") return braces(names.tag ? title(names, kind) : "", keys);
   if (kind === "RegExp") {

@@ -33,7 +33,8 @@ export function render(state: State, value: unknown, level: number, omitContents
   }
   if (state.customInspect) {
     const method = (target as { [kCustomInspect]?: unknown })[kCustomInspect];
-    const custom = typeof method === "function" ? renderCustom(state, value as object, target, method, level) : undefined;
+    const custom =
+      typeof method === "function" ? renderCustom(state, value as object, target, method, level) : undefined;
     if (custom !== undefined) return custom;
   }
   if (!state.ancestors.includes(target)) return renderObject(state, target, kind, level, omitContents);
@@ -55,9 +56,16 @@ function renderProxy(state: State, parts: object[], level: number): string {
   return layOut(state, entries, { lead: "", open: "Proxy [", close: "]", keys: [] }, level + 1);
 }
 
-function renderCustom(state: State, value: object, target: object, method: Function, level: number): string | undefined {
+function renderCustom(
+  state: State,
+  value: object,
+  target: object,
+  method: Function,
+  level: number,
+): string | undefined {
   // A class's prototype holds the method, but is not an instance that it could work on.
-  if (method === inspect || getOwnPropertyDescriptor(target, "constructor")?.value?.prototype === target) return undefined;
+  if (method === inspect || getOwnPropertyDescriptor(target, "constructor")?.value?.prototype === target)
+    return undefined;
   const depth = state.depth === null ? null : state.depth - level;
   const isForeign = value !== target || !(value instanceof Object);
   const result: unknown = Reflect.apply(method, value, [depth, publicOptions(state, isForeign), inspect]);
@@ -77,7 +85,8 @@ function renderObject(state: State, value: object, kind: string, level: number, 
   if (omitContents) outline.items = undefined;
   const isCut = isTooDeep(state, level);
   const inherited = state.showHidden && !isCut ? inheritedEntries(state, value, names, level + 1) : undefined;
-  if (!outline.items && outline.keys.length === 0 && !inherited?.length) return outline.lead || outline.open + outline.close;
+  if (!outline.items && outline.keys.length === 0 && !inherited?.length)
+    return outline.lead || outline.open + outline.close;
   if (isCut) return state.stylize(abbreviation(names, kind), "special");
 
   const { indent, ancestors } = state;
@@ -107,13 +116,15 @@ function renderObject(state: State, value: object, kind: string, level: number, 
   return text;
 }
 
-/** Accessors of built-in classes that are shown as if they were hidden own properties. */
-function borrowedDescriptor(value: object, key: Key): PropertyDescriptor {
+/** An accessor of a built-in class, shown as if it were a hidden own property. */
+export function renderFact(state: State, value: object, key: Key, level: number, omitContents = false): string {
+  let fact: unknown = key === "byteLength" ? 0 : undefined;
   try {
-    return { value: Reflect.get(value, key) };
+    fact = Reflect.get(value, key);
   } catch {
-    return { value: key === "byteLength" ? 0 : undefined };
+    // A view's accessors throw once its buffer is detached.
   }
+  return `${state.stylize(`[${String(key)}]`, "string")}: ${renderIndented(state, fact, level, omitContents)}`;
 }
 
 function entriesOf(state: State, value: object, outline: Outline, level: number, inherited?: string[]): string[] {
@@ -123,8 +134,13 @@ function entriesOf(state: State, value: object, outline: Outline, level: number,
   const { keys } = outline;
   for (let index = 0; index < keys.length; index++) {
     const key = keys[index];
-    const descriptor = getOwnPropertyDescriptor(value, key) ?? borrowedDescriptor(value, key);
-    entries.push(renderProperty(state, value, key, descriptor, level, outline.list !== undefined));
+    const descriptor = getOwnPropertyDescriptor(value, key);
+    const isInList = outline.list !== undefined;
+    entries.push(
+      descriptor
+        ? renderProperty(state, value, key, descriptor, level, isInList)
+        : renderFact(state, value, key, level),
+    );
   }
   if (inherited) entries.push(...inherited);
   if (!state.sorted) return entries;

@@ -143,7 +143,9 @@ impl<'js> Reader<'js> {
             tag::UNDEFINED => Value::new_undefined(ctx),
             tag::NULL => Value::new_null(ctx),
             tag::TRUE | tag::FALSE => Value::new_bool(ctx, next == tag::TRUE),
-            tag::INT32 => self.varint().map(|zigzag| Value::new_int(ctx, (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32)))?,
+            tag::INT32 => {
+                self.varint().map(|zigzag| Value::new_int(ctx, (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32)))?
+            }
             tag::UINT32 => Value::new_number(ctx, self.varint()?.into()),
             tag::DOUBLE => Value::new_float(ctx, f64::from_le_bytes(self.take()?)),
             tag::LATIN1 => self.string(Encoding::Latin1)?,

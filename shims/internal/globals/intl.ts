@@ -1,0 +1,3 @@
+import { installIntl } from "internal/intl/namespace";
+
+installIntl(globalThis);
