@@ -7,7 +7,7 @@ import { elapsed, loopTimes, startClock } from "internal/process/clock";
 import { loadEnvironment } from "internal/process/env";
 import { emitBeforeExit, finish } from "internal/process/exit";
 import { process } from "internal/process/object";
-import { runStartHooks } from "internal/startup";
+import { finishShims, runStartHooks } from "internal/startup";
 import { dispatch } from "internal/ticks";
 import { countHoldingImmediates, runCheckPhase } from "internal/timers/immediate";
 import { countHoldingTimers, nextTimerDeadline, runTimersPhase } from "internal/timers/timeout";
@@ -19,6 +19,7 @@ const NO_EVENTS: readonly number[] = [];
 
 export function prepare(modules: Record<string, unknown>): void {
   for (const [name, exports] of Object.entries(modules)) builtins.set(name, exports);
+  finishShims();
 }
 
 /** `env` alternates names and values. */

@@ -10,3 +10,14 @@ export function onStart(hook: () => void): void {
 export function runStartHooks(): void {
   for (let i = 0; i < hooks.length; i++) hooks[i]();
 }
+
+const finishers: (() => void)[] = [];
+
+/** Runs `finish` once, before the snapshot, when every built-in module and global is there. */
+export function whenShimsLoaded(finish: () => void): void {
+  finishers.push(finish);
+}
+
+export function finishShims(): void {
+  for (const finish of finishers) finish();
+}

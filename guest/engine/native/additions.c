@@ -35,3 +35,5 @@ static void js_free_additions(JSRuntime *rt)
     }
     rt->mf.js_free(rt->malloc_state.opaque, rt->frames);
 }
+#include "sandbox.c"
+#include "scripts.c"

@@ -1,0 +1,122 @@
+// Runs a chain of hooks, the newest first, and checks what they pass each other.
+
+import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_INVALID_RETURN_VALUE } from "internal/errors";
+import { ERR_INVALID_RETURN_PROPERTY_VALUE, ERR_LOADER_CHAIN_INCOMPLETE } from "internal/modules/errors";
+import type { Hook, LoadContext, Loaded, ResolveContext, Resolved } from "internal/modules/hooks/registry";
+import { isSource } from "internal/modules/source";
+import { URL } from "internal/url/url";
+import { assertObject, assertString } from "internal/validate";
+
+type Output = Record<string, unknown>;
+
+export interface Stage<Context, Result> {
+  checkInput(subject: unknown, hook: string, isAsync: boolean): asserts subject is string;
+  checkOutput(output: Output, hook: string, isAsync: boolean): void;
+  /** Ties the types to the stage. */
+  readonly types?: [Context, Result];
+}
+
+function checkFormat({ format }: Output, hook: string): void {
+  if (format != null && typeof format !== "string")
+    throw new ERR_INVALID_RETURN_PROPERTY_VALUE("a string", hook, "format", format);
+}
+
+export const resolveStage: Stage<ResolveContext, Resolved> = {
+  checkInput: (specifier, hook) => assertString(specifier, `${hook} specifier`),
+  checkOutput(output, hook, isAsync) {
+    const { url, importAttributes } = output;
+    if (typeof url !== "string" || (isAsync && !URL.canParse(url))) {
+      throw new ERR_INVALID_RETURN_PROPERTY_VALUE("a URL string", hook, "url", url);
+    }
+    if (importAttributes != null && typeof importAttributes !== "object") {
+      throw new ERR_INVALID_RETURN_PROPERTY_VALUE("an object", hook, "importAttributes", importAttributes);
+    }
+    checkFormat(output, hook);
+  },
+};
+
+export const loadStage: Stage<LoadContext, Loaded> = {
+  checkInput(url, hook, isAsync) {
+    if (typeof url !== "string") throw new ERR_INVALID_ARG_TYPE(`${hook} url`, "a URL string", url);
+    if (isAsync && !URL.canParse(url)) throw new ERR_INVALID_ARG_VALUE(`${hook} url`, url, "should be a URL string");
+  },
+  checkOutput(output, hook, isAsync) {
+    const { source, format, responseURL } = output;
+    if (responseURL !== undefined && (typeof responseURL !== "string" || !URL.canParse(responseURL))) {
+      throw new ERR_INVALID_RETURN_PROPERTY_VALUE(
+        "undefined or a fully resolved URL string",
+        hook,
+        "responseURL",
+        responseURL,
+      );
+    }
+    checkFormat(output, hook);
+    const mayLackSource = isAsync || format === "builtin" || format === "addon" || format === "commonjs";
+    if (source == null ? !mayLackSource : !isSource(source)) {
+      throw new ERR_INVALID_RETURN_PROPERTY_VALUE("a string, an ArrayBuffer, or a TypedArray", hook, "source", source);
+    }
+  },
+};
+
+/** If `isAsync`, hooks may return promises, and the result is one. */
+function run<Context extends object, Result>(
+  stage: Stage<Context, Result>,
+  hooks: readonly Hook[],
+  last: (subject: string, context: Context) => Result,
+  subject: string,
+  context: Context,
+  isAsync: boolean,
+): unknown {
+  let isFinished = false;
+
+  const accept = (output: unknown, hook: Hook): unknown => {
+    if (typeof output !== "object" || output === null)
+      throw new ERR_INVALID_RETURN_VALUE("an object", hook.name, output);
+    isFinished ||= (output as Output).shortCircuit === true;
+    if (hook !== hooks.at(-1) && isAsync) return output;
+    if (!isFinished) throw new ERR_LOADER_CHAIN_INCOMPLETE(deepest.name);
+    stage.checkOutput(output as Output, deepest.name, isAsync);
+    return output;
+  };
+
+  let deepest = hooks[hooks.length - 1];
+  const call = (index: number, given: unknown, changes?: unknown): unknown => {
+    const caller = hooks[index + 1];
+    if (caller !== undefined) {
+      stage.checkInput(given, caller.name, isAsync);
+      if (changes) assertObject(changes, `${caller.name} context`);
+      Object.assign(context, changes);
+    }
+    if (index < 0) {
+      isFinished = true;
+      return last(given as string, context);
+    }
+    const hook = (deepest = hooks[index]);
+    const next = (nextSubject: unknown, nextChanges?: unknown): unknown => call(index - 1, nextSubject, nextChanges);
+    if (!isAsync) return accept(hook.run(given, context, next), hook);
+    const nextAsync = async (nextSubject: unknown, nextChanges?: unknown): Promise<unknown> =>
+      next(nextSubject, nextChanges);
+    return (async () => accept(await hook.run(given, context, nextAsync), hook))();
+  };
+  return call(hooks.length - 1, subject);
+}
+
+export function runChain<Context extends object, Result>(
+  stage: Stage<Context, Result>,
+  hooks: readonly Hook[],
+  last: (subject: string, context: Context) => Result,
+  subject: string,
+  context: Context,
+): Result {
+  return run(stage, hooks.slice(), last, subject, context, false) as Result;
+}
+
+export async function runAsyncChain<Context extends object, Result>(
+  stage: Stage<Context, Result>,
+  hooks: readonly Hook[],
+  last: (subject: string, context: Context) => Result,
+  subject: string,
+  context: Context,
+): Promise<Result> {
+  return run(stage, hooks.slice(), last, subject, context, true) as Result;
+}

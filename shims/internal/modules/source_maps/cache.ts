@@ -1,0 +1,1 @@
+export function noteSource(_name: string, _source: string): void {}
