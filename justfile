@@ -61,6 +61,7 @@ guests:
     target/release/nodecell-build snapshot npm {{ cores }}/nodecell_npm.wasm target/guests target/code-cache
     target/release/nodecell-build frame {{ cores }}/nodecell_services.wasm {{ cores }}/nodecell_driver.wasm target/guests/services.frame
     target/release/nodecell-build frame {{ cores }}/nodecell_downloads.wasm {{ cores }}/nodecell_driver.wasm target/guests/downloads.frame
+    target/release/nodecell-build snapshot hostile {{ cores }}/nodecell_hostile.wasm target/guests target/code-cache
 
 [private]
 js-tools:

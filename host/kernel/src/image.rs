@@ -16,6 +16,11 @@ pub(crate) fn program_in(head: &[u8]) -> Option<&str> {
     str::from_utf8(head).ok()?.strip_prefix(PROGRAM_MARK)?.strip_suffix('\n')
 }
 
+/// The contents of the executable file that stands for the program `name`.
+pub fn program_file(name: &str) -> String {
+    format!("{PROGRAM_MARK}{name}\n")
+}
+
 /// A tree with `programs` on the `PATH`, on a machine that runs `parallelism` processes at a time.
 pub fn build<'a>(programs: impl IntoIterator<Item = &'a str>, parallelism: u32) -> Image {
     let mut image = Image::builder();
@@ -29,7 +34,7 @@ pub fn build<'a>(programs: impl IntoIterator<Item = &'a str>, parallelism: u32) 
             image.symlink(&path, &local);
             path = local;
         }
-        image.file(&path, 0o755, format!("{PROGRAM_MARK}{name}\n").as_bytes());
+        image.file(&path, 0o755, program_file(name).as_bytes());
     }
     let passwd = format!("root:x:0:0:root:/root:/bin/sh\nuser:x:{USER_ID}:{USER_ID}:user:{HOME}:/bin/sh\n");
     let processor = |index| format!("processor\t: {index}\nmodel name\t: WebAssembly\n\n");

@@ -18,6 +18,8 @@ mod pipe;
 mod process;
 mod signal;
 pub mod terminal;
+#[cfg(test)]
+mod tests;
 pub mod vfs;
 mod wake;
 

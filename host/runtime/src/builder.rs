@@ -16,7 +16,7 @@ use crate::guests::Guests;
 use crate::net::{HostGateway, NetRule, Policy, Resolver};
 use crate::registry::{Grant, Registry};
 use crate::run::Machine;
-use crate::{Sandbox, mount};
+use crate::{Program, Sandbox, mount};
 
 /// What a [`Sandbox`] may see and use. It starts with no host folder, no network, and finite budgets.
 #[derive(Clone, Debug)]
@@ -24,6 +24,7 @@ use crate::{Sandbox, mount};
 pub struct Builder {
     mounts: Vec<(PathBuf, String, Access)>,
     env: BTreeMap<String, String>,
+    programs: BTreeMap<String, Program>,
     policy: Policy,
     grant: Grant,
     resolver: Resolver,
@@ -44,6 +45,7 @@ impl Default for Builder {
         Self {
             mounts: Vec::new(),
             env: env.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            programs: BTreeMap::new(),
             policy: Policy::default(),
             grant: Grant::default(),
             resolver: Resolver::default(),
@@ -83,6 +85,12 @@ impl Builder {
     /// serve only one that the embedder started, directly or through a shell.
     pub fn npm_auth(mut self) -> Self {
         self.grant.trusts_scripts = true;
+        self
+    }
+
+    /// Installs `program` as `/usr/local/bin/NAME`.
+    pub fn program(mut self, name: impl Into<String>, program: Program) -> Self {
+        self.programs.insert(name.into(), program);
         self
     }
 
@@ -173,10 +181,16 @@ impl Builder {
         };
         let gateway = HostGateway::new(self.policy, self.resolver, self.publishes_all, budgets.descriptors.clone());
         let registry = Registry::new(self.grant, gateway.policy.clone(), budgets.memory.clone());
-        let machine = Arc::new(Machine::new(guests, gateway, registry, self.cpu_time));
+        let machine = Arc::new(Machine::new(guests, gateway, registry, self.programs, self.cpu_time));
         let kernel = Kernel::new(machine.host(), vfs, budgets);
         machine.gateway.publisher.kernel.get_or_init(|| Arc::downgrade(&kernel));
-        Ok(Sandbox::new(kernel, machine, storage, self.env, self.timeout, settings))
+        let sandbox = Sandbox::new(kernel, machine, storage, self.env, self.timeout, settings);
+        for name in sandbox.machine.programs.keys() {
+            let path = format!("/usr/local/bin/{name}");
+            sandbox.write_file(&path, image::program_file(name))?;
+            sandbox.set_mode(&path, 0o755)?;
+        }
+        Ok(sandbox)
     }
 }
 

@@ -11,6 +11,9 @@ use crate::error::to_io;
 use crate::run::Machine;
 use crate::{Error, Stream};
 
+/// More than a command's two output pipes can hold.
+const PIPES_HEADROOM: u64 = 1 << 20;
+
 /// A signal that the embedder can send. The values are Linux's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -146,7 +149,8 @@ impl Child {
     /// more than fits is killed, with an error.
     pub async fn wait_with_output(mut self) -> Result<Output, Error> {
         self.stdin = None;
-        let mut charge = self.process.kernel().budgets().memory.empty_charge();
+        let memory = &self.process.kernel().budgets().memory;
+        let mut charge = memory.empty_charge();
         let mut sinks = [(self.stdout.take(), Vec::new()), (self.stderr.take(), Vec::new())];
         let collected = poll_fn(|context| {
             for (source, sink) in &mut sinks {
@@ -155,6 +159,10 @@ impl Child {
                 {
                     let chunk = chunk?;
                     charge.grow(chunk.len() as u64)?;
+                    // Otherwise the command's next write would be what fails, and its output look whole.
+                    if charge.amount() > PIPES_HEADROOM && memory.available() < PIPES_HEADROOM {
+                        return Poll::Ready(Err(Errno::ENOMEM));
+                    }
                     sink.extend_from_slice(&chunk);
                     source.take_if(|_| chunk.is_empty());
                 }

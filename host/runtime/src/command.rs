@@ -110,7 +110,7 @@ impl<'sandbox> Command<'sandbox> {
             Ok(Child::new(kernel.spawn(None, command)?, machine.clone(), streams, terminal))
         });
         started.map_err(|errno| {
-            machine.note_failed_spawn(errno);
+            tracing::debug!(command = self.args[0], %errno, "cannot start a command");
             match (machine.end.get(), machine.load_failure.lock().take()) {
                 (Some(end), _) => Error::Ended(end.cause.clone()),
                 (_, Some(failure)) if errno == Errno::EIO => Error::Host(failure),

@@ -46,8 +46,7 @@ impl Error {
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Spawn { errno: Errno::ENOENT | Errno::ENOTDIR, .. } => 127,
-            Self::Spawn { errno: Errno::EAGAIN | Errno::ENOMEM | Errno::EMFILE, .. } => 125,
-            Self::Spawn { .. } => 126,
+            Self::Spawn { errno, .. } if spent_budget(*errno).is_none() => 126,
             _ => 125,
         }
     }
@@ -57,10 +56,17 @@ fn why_not_started(errno: Errno) -> String {
     match errno {
         Errno::ENOENT | Errno::ENOTDIR => "command not found".into(),
         Errno::ENOEXEC => "native code cannot run in the sandbox".into(),
-        Errno::EAGAIN => "the sandbox's process limit is reached (--processes)".into(),
-        Errno::ENOMEM => "it does not fit the sandbox's memory limit (--memory)".into(),
-        Errno::EMFILE => "the sandbox's descriptor limit is reached (--descriptors)".into(),
-        _ => describe(errno),
+        _ => spent_budget(errno).map_or_else(|| describe(errno), String::from),
+    }
+}
+
+/// The limit behind a failed spawn, if it was one.
+pub(crate) fn spent_budget(errno: Errno) -> Option<&'static str> {
+    match errno {
+        Errno::EAGAIN => Some("the sandbox's process limit is reached (--processes)"),
+        Errno::ENOMEM => Some("the sandbox's memory limit is reached (--memory)"),
+        Errno::EMFILE => Some("the sandbox's descriptor limit is reached (--descriptors)"),
+        _ => None,
     }
 }
 

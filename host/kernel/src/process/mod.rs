@@ -24,6 +24,8 @@ use crate::signal::{Disposition, Signal, Signals};
 
 pub type Pid = u32;
 
+const SHOWN_ARGUMENT_BYTES: usize = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identity {
     pub pid: Pid,
@@ -123,7 +125,7 @@ impl Process {
                 Some(_) => Starter::Other,
             },
             program: launch.program.clone(),
-            args: launch.args.clone(),
+            args: shown_args(&launch.args),
             terminal,
             place: Mutex::new(place),
             holdings: Mutex::new(Some(Holdings { descriptors, charges })),
@@ -167,6 +169,7 @@ impl Process {
         &self.program
     }
 
+    /// What a listing of processes shows: the first arguments, up to a few thousand bytes.
     pub fn args(&self) -> &[String] {
         &self.args
     }
@@ -285,4 +288,14 @@ impl Process {
     pub fn exit(&self) -> &Arc<Exit> {
         &self.exit
     }
+}
+
+fn shown_args(args: &[String]) -> Vec<String> {
+    let mut left = SHOWN_ARGUMENT_BYTES;
+    let shorten = |arg: &String| {
+        let shown = (left > 0).then(|| arg[..arg.floor_char_boundary(left)].to_owned());
+        left = left.saturating_sub(arg.len() + size_of::<String>());
+        shown
+    };
+    args.iter().map_while(shorten).collect()
 }

@@ -7,12 +7,13 @@ mod export;
 mod source;
 
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use nodecell_kernel::image;
 use nodecell_kernel::vfs::Image;
+use parking_lot::Mutex;
 use wasmtime::Engine;
-use wasmtime::component::Linker;
+use wasmtime::component::{Component, Linker};
 
 pub use self::cache::cache_directory;
 pub use self::export::export;
@@ -35,7 +36,7 @@ pub(crate) struct Guests {
 
 struct Guest {
     source: Source,
-    loaded: OnceLock<Loaded>,
+    loaded: Mutex<Option<Arc<Loaded>>>,
 }
 
 /// A guest that is mapped and linked.
@@ -69,25 +70,24 @@ impl Guests {
         let sources = source::all()?;
         let parallelism = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
         let image = image::build(sources.iter().flat_map(Source::programs), parallelism);
-        let guests = sources.into_iter().map(|source| Guest { source, loaded: OnceLock::new() }).collect();
+        let guests = sources.into_iter().map(|source| Guest { source, loaded: Mutex::new(None) }).collect();
         Ok(Self { engine, image, parallelism, backtraces, linker, guests })
     }
 
     /// The guest that is `program`, if there is one. The first use loads it.
-    pub fn load(&self, program: &str) -> Option<wasmtime::Result<&Loaded>> {
+    pub fn load(&self, program: &str) -> Option<wasmtime::Result<Arc<Loaded>>> {
         let guest = self.guests.iter().find(|guest| guest.source.programs().any(|name| name == program))?;
-        Some(match guest.loaded.get() {
-            Some(loaded) => Ok(loaded),
-            None => self.link(&guest.source).map(|loaded| guest.loaded.get_or_init(|| loaded)),
-        })
+        let mut loaded = guest.loaded.lock();
+        if let Some(loaded) = &*loaded {
+            return Some(Ok(loaded.clone()));
+        }
+        let linked = guest.source.map(&self.engine).and_then(|component| self.link(&component));
+        Some(linked.inspect(|linked| *loaded = Some(linked.clone())))
     }
 
-    fn link(&self, source: &Source) -> wasmtime::Result<Loaded> {
-        let component = source.map(&self.engine)?;
+    pub fn link(&self, component: &Component) -> wasmtime::Result<Arc<Loaded>> {
         let pages = component.resources_required().and_then(|needs| needs.max_initial_memory_size).unwrap_or(0);
-        Ok(Loaded {
-            pre: ProcessPre::new(self.linker.instantiate_pre(&component)?)?,
-            initial_memory: pages * WASM_PAGE,
-        })
+        let pre = ProcessPre::new(self.linker.instantiate_pre(component)?)?;
+        Ok(Arc::new(Loaded { pre, initial_memory: pages.saturating_mul(WASM_PAGE) }))
     }
 }

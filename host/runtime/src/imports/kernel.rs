@@ -20,7 +20,11 @@ impl Host for State {
     fn spawn(&mut self, command: Command) -> Reply<Child> {
         self.serve(|process| {
             let spawned = process.spawn(convert::command(process, command)?);
-            let (pid, exit) = spawned.inspect_err(|&errno| self.task.machine.note_failed_spawn(errno))?;
+            let (pid, exit) = spawned.inspect_err(|&errno| {
+                if let Some(explanation) = self.task.machine.explain_failed_spawn(errno) {
+                    self.task.say(&explanation);
+                }
+            })?;
             Ok(Child { pid, exit })
         })
     }

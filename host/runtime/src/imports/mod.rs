@@ -1,6 +1,7 @@
 //! The `process` world's imports. Each adapter looks up, converts and delegates to the kernel.
 
 mod convert;
+mod in_place;
 mod kernel;
 mod net;
 mod pipes;
@@ -23,7 +24,8 @@ mod generated {
 }
 
 pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
-    generated::Process::add_to_linker::<_, HasSelf<State>>(linker, |state| state)
+    generated::Process::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
+    in_place::add_to_linker(linker)
 }
 
 /// What the host keeps beside one guest instance.

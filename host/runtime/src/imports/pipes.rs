@@ -18,7 +18,7 @@ impl Host for State {
     }
 
     fn write(&mut self, fd: Fd, bytes: Vec<u8>) -> Reply<u32> {
-        self.serve(|process| process.write(fd, bytes.into()))
+        self.write_slice(fd, &bytes)
     }
 
     fn close(&mut self, fd: Fd) -> Reply<()> {

@@ -24,7 +24,7 @@ impl Host for State {
     }
 
     fn write_file(&mut self, path: String, how: OpenFlags, mode: u32, bytes: Vec<u8>) -> Reply<()> {
-        self.serve_path(|vfs, caller| vfs.write_file(caller, &path, how.into(), mode, &bytes))
+        self.write_slice_to_file(&path, how, mode, &bytes)
     }
 
     fn read_at(&mut self, fd: Fd, offset: u64, limit: u32) -> Reply<Vec<u8>> {
@@ -32,7 +32,7 @@ impl Host for State {
     }
 
     fn write_at(&mut self, fd: Fd, offset: u64, bytes: Vec<u8>) -> Reply<u32> {
-        self.serve(|process| process.file(fd, Errno::ESPIPE)?.write_at(offset, &bytes))
+        self.write_slice_at(fd, offset, &bytes)
     }
 
     fn truncate(&mut self, fd: Fd, length: u64) -> Reply<()> {

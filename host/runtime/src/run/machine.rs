@@ -1,6 +1,7 @@
 //! What the processes of one sandbox share on the host's side. To the kernel it is the `Host`.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -9,21 +10,34 @@ use nodecell_kernel::net::Gateway;
 use nodecell_kernel::{Errno, Executable, Host, Kernel, Launch, Process};
 use parking_lot::Mutex;
 
-use super::Task;
+use super::timers::Timer;
+use super::turns::Turns;
+use super::{Task, clock};
+use crate::Program;
 use crate::guests::{Guests, Loaded};
 use crate::net::HostGateway;
 use crate::registry::Registry;
+
+/// How often busy guests are checked on, while there is a reason to.
+const TICK: Duration = Duration::from_millis(5);
 
 pub(crate) struct Machine {
     pub guests: &'static Guests,
     pub gateway: HostGateway,
     pub registry: Arc<Registry>,
-    pub cpu_limit: Option<Duration>,
+    /// The embedder's own, by name.
+    pub programs: BTreeMap<String, Program>,
+    cpu_limit: Option<Duration>,
     cpu_nanoseconds: AtomicU64,
+    /// Processes that want a core, those that wait for a turn included.
+    working: AtomicU32,
+    ticking: AtomicBool,
+    pub(super) turns: Turns,
     /// Set when the sandbox ends.
     pub end: OnceLock<End>,
     /// The kernel passes on only `EIO`, so the reason waits here for the embedder.
     pub load_failure: Mutex<Option<String>>,
+    has_explained_refusal: AtomicBool,
 }
 
 /// Why a sandbox ended.
@@ -37,16 +51,22 @@ impl Machine {
         guests: &'static Guests,
         gateway: HostGateway,
         registry: Arc<Registry>,
+        programs: BTreeMap<String, Program>,
         cpu_limit: Option<Duration>,
     ) -> Self {
         Self {
             guests,
             gateway,
             registry,
+            programs,
             cpu_limit,
             cpu_nanoseconds: AtomicU64::new(0),
+            working: AtomicU32::new(0),
+            ticking: AtomicBool::new(false),
+            turns: Turns::new(guests.parallelism as usize),
             end: OnceLock::new(),
             load_failure: Mutex::new(None),
+            has_explained_refusal: AtomicBool::new(false),
         }
     }
 
@@ -54,13 +74,37 @@ impl Machine {
         Arc::new(Loader(self.clone()))
     }
 
+    pub(super) fn start_work(self: &Arc<Self>) {
+        self.working.fetch_add(1, SeqCst);
+        self.keep_ticking();
+    }
+
+    pub(super) fn stop_work(&self) {
+        self.working.fetch_sub(1, SeqCst);
+    }
+
+    /// A busy guest meets the host only when the epoch advances. That matters if its CPU time is
+    /// limited, or if the sandbox wants more than all cores.
+    fn keep_ticking(self: &Arc<Self>) {
+        let unwatched = if self.cpu_limit.is_some() { 0 } else { self.guests.parallelism };
+        if self.working.load(SeqCst) > unwatched && !self.ticking.swap(true, SeqCst) {
+            let machine = self.clone();
+            let tick = move || {
+                machine.guests.engine.increment_epoch();
+                machine.ticking.store(false, SeqCst);
+                machine.keep_ticking();
+            };
+            Timer::at(clock::after(TICK), tick).detach();
+        }
+    }
+
     pub fn cpu_time(&self) -> Duration {
-        Duration::from_nanos(self.cpu_nanoseconds.load(Relaxed))
+        Duration::from_nanos(self.cpu_nanoseconds.load(SeqCst))
     }
 
     pub fn spend_cpu(&self, kernel: &Kernel, nanoseconds: u64) {
-        self.cpu_nanoseconds.fetch_add(nanoseconds, Relaxed);
-        if let Some(limit) = self.cpu_limit.filter(|&limit| self.cpu_time() > limit) {
+        self.cpu_nanoseconds.fetch_add(nanoseconds, SeqCst);
+        if let Some(limit) = self.cpu_limit.filter(|&limit| self.cpu_time() > limit && self.end.get().is_none()) {
             let cause = format!("the sandbox used up its {limit:?} of CPU time (--cpu-time)");
             self.shut_down(kernel, End { cause, timed_out: true });
         }
@@ -75,10 +119,23 @@ impl Machine {
         self.gateway.close();
     }
 
-    pub fn note_failed_spawn(&self, errno: Errno) {
-        if matches!(errno, Errno::EAGAIN | Errno::ENOMEM | Errno::EMFILE) {
-            tracing::warn!(%errno, "refused to start a process: a budget is spent");
+    /// The errno alone would not tell anyone which limit to raise, so the first refusal is explained.
+    pub fn explain_failed_spawn(&self, errno: Errno) -> Option<String> {
+        let limit = crate::error::spent_budget(errno)?;
+        tracing::warn!("refused to start a process: {limit}");
+        (!self.has_explained_refusal.swap(true, SeqCst)).then(|| format!("cannot start a process: {limit}"))
+    }
+
+    fn guest(&self, program: &str) -> Result<Arc<Loaded>, Errno> {
+        if let Some(Program(own)) = self.programs.get(program) {
+            return Ok(own.clone());
         }
+        self.guests.load(program).ok_or(Errno::ENOEXEC)?.map_err(|error| {
+            let message = format!("cannot load the built-in `{program}`: {error:#}");
+            tracing::error!("{message}");
+            *self.load_failure.lock() = Some(message);
+            Errno::EIO
+        })
     }
 }
 
@@ -90,24 +147,19 @@ impl Host for Loader {
     }
 
     fn load(&self, program: &str, memory: &Budget) -> Result<Box<dyn Executable>, Errno> {
-        let guest = self.0.guests.load(program).ok_or(Errno::ENOEXEC)?.map_err(|error| {
-            let message = format!("cannot load the built-in `{program}`: {error:#}");
-            tracing::error!("{message}");
-            *self.0.load_failure.lock() = Some(message);
-            Errno::EIO
-        })?;
-        Ok(Box::new(Program { machine: self.0.clone(), guest, memory: memory.charge(guest.initial_memory)? }))
+        let guest = self.0.guest(program)?;
+        Ok(Box::new(Paid { machine: self.0.clone(), memory: memory.charge(guest.initial_memory)?, guest }))
     }
 }
 
 /// A guest whose initial memory has been paid for.
-pub(super) struct Program {
+pub(super) struct Paid {
     pub machine: Arc<Machine>,
-    pub guest: &'static Loaded,
+    pub guest: Arc<Loaded>,
     pub memory: Charge,
 }
 
-impl Executable for Program {
+impl Executable for Paid {
     fn start(self: Box<Self>, process: Arc<Process>, launch: Launch) {
         tracing::debug!(pid = process.pid(), program = launch.program, "process started");
         Task::start(*self, process, launch);

@@ -2,11 +2,13 @@
 //! waits for events holds none.
 
 pub(crate) mod clock;
+mod instance;
 mod machine;
 mod memory;
 mod pool;
 mod task;
 pub(crate) mod timers;
+mod turns;
 
 pub(crate) use machine::{End, Machine};
 pub(crate) use memory::GuestMemory;

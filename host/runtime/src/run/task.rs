@@ -1,29 +1,28 @@
-//! Drives one process through `wit/lifecycle.wit`.
+//! Schedules one process: gives it a thread when it has work, and stops it when it must stop.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use nodecell_engine_config::GUEST_STACK_BYTES;
-use nodecell_kernel::budget::Charge;
 use nodecell_kernel::{Driver, Ending, Event, ExitStatus, Launch, Process, Signal};
 use parking_lot::{Condvar, Mutex};
-use wasmtime::{Store, Trap, UpdateDeadline, ensure, format_err};
+use wasmtime::{Trap, ensure, format_err};
 
-use super::machine::Program;
+use super::instance::Instance;
+use super::machine::Paid;
 use super::timers::Timer;
 use super::{GuestMemory, Machine, clock, pool};
-use crate::guests::Loaded;
-use crate::imports::State;
-use crate::imports::lifecycle::{self, Step};
 
 const STDERR: u32 = 2;
 
 /// What Node exits with when it runs out of memory.
 const ABORTED: u8 = 128 + 6;
+
+/// How long a process may compute, in nanoseconds, before it needs one of its sandbox's turns.
+const FREE_RUN: u64 = 2_000_000;
 
 thread_local! {
     /// The task that this thread is running.
@@ -36,10 +35,15 @@ pub(crate) struct Task {
     schedule: Mutex<Schedule>,
     unparked: Condvar,
     /// `None` while a thread has it, and once the process has ended.
-    body: Mutex<Option<Body>>,
+    instance: Mutex<Option<Instance>>,
+
+    // Only the thread that runs the task uses the rest.
     /// Nanoseconds that the process has run, up to when its thread's CPU clock read `cpu_mark`.
     cpu_time: AtomicU64,
     cpu_mark: AtomicU64,
+    /// `cpu_time` when it last stopped waiting.
+    busy_since: AtomicU64,
+    takes_turns: AtomicBool,
 }
 
 struct Schedule {
@@ -54,132 +58,93 @@ enum Phase {
     Asleep,
     /// Queued for a thread, or on one.
     Running,
-    /// On a thread, blocked inside an import.
+    /// On a thread, blocked in the host.
     Parked,
     Done,
 }
 
-enum Body {
-    New { guest: &'static Loaded, memory: Charge, launch: Launch },
-    Waiting(Instance),
+/// Counts its task among those of the sandbox that want a core.
+struct Busy<'a>(&'a Arc<Task>);
+
+impl<'a> Busy<'a> {
+    fn begin(task: &'a Arc<Task>) -> Self {
+        task.cpu_mark.store(clock::thread_cpu(), Relaxed);
+        task.start_work();
+        CURRENT.set(Arc::as_ptr(task));
+        Self(task)
+    }
 }
 
-/// Its store owns the task, which so lives until the process ends.
-struct Instance {
-    store: Store<State>,
-    exports: lifecycle::Guest,
-    deadline: Option<u64>,
-    timer: Option<Timer>,
+impl Drop for Busy<'_> {
+    fn drop(&mut self) {
+        self.0.stop_work();
+        CURRENT.set(ptr::null());
+    }
 }
 
 impl Task {
-    pub(super) fn start(Program { machine, guest, memory }: Program, process: Arc<Process>, launch: Launch) {
+    pub(super) fn start(Paid { machine, guest, memory }: Paid, process: Arc<Process>, launch: Launch) {
         let task = Arc::new(Self {
             machine,
             process,
             schedule: Mutex::new(Schedule { phase: Phase::Running, woken: false }),
             unparked: Condvar::new(),
-            body: Mutex::new(Some(Body::New { guest, memory, launch })),
+            instance: Mutex::new(None),
             cpu_time: AtomicU64::new(0),
             cpu_mark: AtomicU64::new(0),
+            busy_since: AtomicU64::new(0),
+            takes_turns: AtomicBool::new(false),
         });
+        *task.instance.lock() = Some(Instance::new(task.clone(), guest, memory, launch));
         task.process.attach(Arc::<Self>::downgrade(&task));
         pool::submit(task);
     }
 
     /// Runs the process on the calling thread until it waits for events or ends.
     pub(super) fn run(self: Arc<Self>) {
-        self.cpu_mark.store(clock::thread_cpu(), Relaxed);
-        CURRENT.set(Arc::as_ptr(&self));
-        // A bug in the host that one guest trips must not take the thread, or leave a parent waiting.
-        if catch_unwind(AssertUnwindSafe(|| self.drive())).is_err() {
-            self.fail(&format_err!("the host panicked"), false);
-        }
-        CURRENT.set(ptr::null());
-    }
-
-    fn drive(self: &Arc<Self>) {
         loop {
             self.schedule.lock().woken = false;
-            let body = self.body.lock().take();
-            let Some(instance) = body.and_then(|body| self.advance(body)) else {
-                self.schedule.lock().phase = Phase::Done;
-                return;
-            };
-            *self.body.lock() = Some(Body::Waiting(instance));
-            self.cpu_time();
+            // A bug in the host that one guest trips must not take the thread, or leave a parent waiting.
+            let lives = catch_unwind(AssertUnwindSafe(|| self.work())).unwrap_or_else(|_| {
+                self.fail(&format_err!("the host panicked"), false);
+                false
+            });
             let mut schedule = self.schedule.lock();
-            if !schedule.woken && !self.process.has_ended() {
-                schedule.phase = Phase::Asleep;
+            if !lives || !(schedule.woken || self.process.has_ended()) {
+                schedule.phase = if lives { Phase::Asleep } else { Phase::Done };
                 return;
             }
         }
     }
 
-    /// Calls the guest for as long as it has something to do. Returns it unless it has ended.
-    fn advance(self: &Arc<Self>, body: Body) -> Option<Instance> {
-        let (mut instance, mut launch) = match body {
-            _ if self.process.has_ended() => return None,
-            Body::Waiting(instance) => (instance, None),
-            Body::New { guest, memory, launch } => (self.instantiate(guest, memory)?, Some(launch)),
-        };
-        loop {
-            match self.call(&mut instance, launch.take()) {
-                Ok(Some(Step::Waiting(deadline))) => instance.deadline = deadline,
-                Ok(Some(Step::Exited(status))) => break self.exit(status, &instance.store.data().memory),
-                Ok(None) => return Some(instance),
-                Err(error) => break self.fail(&error, instance.store.data().memory.was_refused()),
+    /// Returns whether the guest lives on.
+    fn work(self: &Arc<Self>) -> bool {
+        let Some(mut instance) = self.instance.lock().take() else { return false };
+        let _busy = Busy::begin(self);
+        match instance.advance(self) {
+            Ok(None) => {
+                *self.instance.lock() = Some(instance);
+                return true;
             }
+            Ok(Some(status)) => self.exit(status, instance.memory()),
+            Err(error) => self.fail(&error, instance.memory().was_refused()),
         }
-        self.cpu_time();
         let status = self.process.exit().ending().map(|ending| ending.status);
         tracing::debug!(pid = self.process.pid(), program = self.process.program(), ?status, "process ended");
-        None
+        false
     }
 
-    fn instantiate(self: &Arc<Self>, guest: &Loaded, memory: Charge) -> Option<Instance> {
-        let state = State { task: self.clone(), memory: GuestMemory::new(memory) };
-        let mut store = Store::new(&self.machine.guests.engine, state);
-        store.limiter(|state| &mut state.memory);
-        // The most that the host copies out of the guest for one call.
-        let half_of_memory = self.process.kernel().budgets().memory.limit() / 2;
-        store.set_hostcall_fuel(half_of_memory.clamp(16 << 20, 2 << 30) as usize);
-        store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|store| {
-            let task = &store.data().task;
-            task.cpu_time();
-            task.obey_signals().map(|()| UpdateDeadline::Continue(1))
-        });
-        match guest.pre.instantiate(&mut store) {
-            Ok(bindings) => {
-                let exports = bindings.nodecell_process_lifecycle().clone();
-                Some(Instance { store, exports, deadline: None, timer: None })
-            }
-            Err(error) => {
-                self.fail(&error, store.data().memory.was_refused());
-                None
-            }
-        }
+    fn start_work(&self) {
+        self.busy_since.store(self.cpu_time.load(Relaxed), Relaxed);
+        self.machine.start_work();
     }
 
-    /// Starts or resumes the guest, or returns `None` if it has nothing to do yet.
-    fn call(self: &Arc<Self>, instance: &mut Instance, launch: Option<Launch>) -> wasmtime::Result<Option<Step>> {
-        let Instance { store, exports, deadline, timer } = instance;
-        store.set_epoch_deadline(1);
-        self.obey_signals()?;
-        if let Some(Launch { program, args, env }) = launch {
-            let launch = lifecycle::Launch { program, args, env, native_stack: GUEST_STACK_BYTES as u32 };
-            return exports.call_start(store, &launch).map(Some);
+    fn stop_work(self: &Arc<Self>) {
+        self.machine.stop_work();
+        if self.takes_turns.swap(false, Relaxed) {
+            self.machine.turns.leave(self);
         }
-        let events: Vec<_> = self.process.take_events().into_iter().map(Into::into).collect();
-        if !events.is_empty() || deadline.is_some_and(|deadline| deadline <= clock::now()) {
-            return exports.call_resume(store, &events).map(Some);
-        }
-        if timer.as_ref().map(Timer::deadline) != *deadline {
-            let task = self.clone();
-            *timer = deadline.map(|deadline| Timer::at(deadline, move || task.wake()));
-        }
-        Ok(None)
+        self.cpu_time();
     }
 
     /// The process, or the trap that unwinds its guest if it has ended.
@@ -189,15 +154,28 @@ impl Task {
     }
 
     /// Waits while the process is stopped, and traps if it has ended.
-    pub fn obey_signals(&self) -> wasmtime::Result<()> {
+    pub fn obey_signals(self: &Arc<Self>) -> wasmtime::Result<()> {
         while self.live_process()?.is_stopped() {
-            self.park(None);
+            self.rest(None);
         }
         Ok(())
     }
 
+    /// Called inside a busy guest whenever the epoch has advanced.
+    pub(super) fn checkpoint(self: &Arc<Self>) -> wasmtime::Result<()> {
+        if self.cpu_time() - self.busy_since.load(Relaxed) > FREE_RUN {
+            self.takes_turns.store(true, Relaxed);
+            self.machine.turns.line_up(self);
+            while !self.machine.turns.holds(self) && !self.process.has_ended() {
+                self.park(None);
+            }
+            self.busy_since.store(self.cpu_time.load(Relaxed), Relaxed);
+        }
+        self.obey_signals()
+    }
+
     /// Serves `pipes.poll`.
-    pub fn poll(&self, interests: &[Event], deadline: Option<u64>) -> wasmtime::Result<Vec<Event>> {
+    pub fn poll(self: &Arc<Self>, interests: &[Event], deadline: Option<u64>) -> wasmtime::Result<Vec<Event>> {
         loop {
             self.obey_signals()?;
             let ready = self.process.poll(interests);
@@ -205,8 +183,15 @@ impl Task {
                 // Ending closes every descriptor, and those count as ready.
                 return self.live_process().map(|_| ready);
             }
-            self.park(deadline);
+            self.rest(deadline);
         }
+    }
+
+    /// Parks, and wants no core meanwhile.
+    fn rest(self: &Arc<Self>, deadline: Option<u64>) {
+        self.stop_work();
+        self.park(deadline);
+        self.start_work();
     }
 
     fn park(&self, deadline: Option<u64>) {
@@ -252,14 +237,18 @@ impl Task {
         format!("{} reached the sandbox's memory limit of {limit} MiB (--memory)", self.process.program())
     }
 
+    /// Prints a line of nodecell's on the process's stderr, if there is room.
+    pub fn say(&self, message: &str) {
+        tracing::warn!(pid = self.process.pid(), "{message}");
+        let line = format!("nodecell: {message}\n").into_bytes();
+        let _ = self.process.get(STDERR).and_then(|stderr| stderr.write(line.into()));
+    }
+
     fn end(&self, status: ExitStatus, cause: Option<String>) {
         if let Some(cause) = &cause {
-            tracing::warn!(pid = self.process.pid(), "{cause}");
-            let _ = self
-                .process
-                .get(STDERR)
-                .and_then(|stderr| stderr.write(format!("nodecell: {cause}\n").into_bytes().into()));
+            self.say(cause);
         }
+        self.cpu_time();
         self.process.end(Ending { status, cause });
     }
 

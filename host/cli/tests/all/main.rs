@@ -1,0 +1,9 @@
+//! The tests that run real guests, through the `nodecell` command and the Rust API. They are one
+//! binary because each binary links wasmtime.
+
+mod api;
+mod cli;
+mod hostile;
+mod network;
+mod support;
+mod terminal;

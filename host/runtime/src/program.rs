@@ -1,0 +1,29 @@
+//! Programs that the embedder adds to the built-in ones.
+
+use std::fmt;
+use std::sync::Arc;
+
+use wasmtime::component::Component;
+
+use crate::Error;
+use crate::guests::{Guests, Loaded};
+
+/// A WebAssembly component that exports the `process` world of `wit/`, compiled once for any number
+/// of sandboxes. It is trusted no more than `node` is. See [`Builder::program`](crate::Builder::program).
+#[derive(Clone)]
+pub struct Program(pub(crate) Arc<Loaded>);
+
+impl Program {
+    /// Validates and compiles `component`, which takes seconds for a large one.
+    pub fn compile(component: &[u8]) -> Result<Self, Error> {
+        let guests = Guests::shared()?;
+        let loaded = Component::from_binary(&guests.engine, component).and_then(|component| guests.link(&component));
+        loaded.map(Self).map_err(|error| Error::Host(format!("not a usable program: {error:#}")))
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Program")
+    }
+}

@@ -1,0 +1,81 @@
+//! One guest instance and the calls of `wit/lifecycle.wit` on it.
+
+use std::sync::Arc;
+
+use nodecell_engine_config::GUEST_STACK_BYTES;
+use nodecell_kernel::budget::Charge;
+use nodecell_kernel::{Driver, Launch};
+use wasmtime::{Store, UpdateDeadline};
+
+use super::timers::Timer;
+use super::{GuestMemory, Task, clock};
+use crate::guests::Loaded;
+use crate::imports::State;
+use crate::imports::lifecycle::{self, Step};
+
+/// Its store owns the task, which so lives until the process ends.
+pub(super) struct Instance {
+    store: Store<State>,
+    progress: Progress,
+    timer: Option<Timer>,
+}
+
+enum Progress {
+    New(Arc<Loaded>, Launch),
+    Waiting { exports: lifecycle::Guest, deadline: Option<u64> },
+}
+
+impl Instance {
+    /// Runs nothing yet. `memory` has been charged for what `guest` starts with.
+    pub fn new(task: Arc<Task>, guest: Arc<Loaded>, memory: Charge, launch: Launch) -> Self {
+        let guests = task.machine.guests;
+        let engine = &guests.engine;
+        let mut store = Store::new(engine, State { task, memory: GuestMemory::new(engine, memory) });
+        store.limiter(|state| &mut state.memory);
+        store.epoch_deadline_callback(|mut store| {
+            let allowance = store.data_mut().memory.renew_allowance();
+            store.set_hostcall_fuel(allowance);
+            store.data().task.checkpoint().map(|()| UpdateDeadline::Continue(1))
+        });
+        Self { store, progress: Progress::New(guest, launch), timer: None }
+    }
+
+    pub fn memory(&self) -> &GuestMemory {
+        &self.store.data().memory
+    }
+
+    /// Calls the guest for as long as it has something to do. Returns its status if it has exited.
+    pub fn advance(&mut self, task: &Arc<Task>) -> wasmtime::Result<Option<u8>> {
+        loop {
+            let store = &mut self.store;
+            store.set_epoch_deadline(1);
+            let allowance = store.data_mut().memory.renew_allowance();
+            store.set_hostcall_fuel(allowance);
+            task.obey_signals()?;
+            let (step, exports) = match &mut self.progress {
+                Progress::New(guest, launch) => {
+                    let exports = guest.pre.instantiate(&mut *store)?.nodecell_process_lifecycle().clone();
+                    let (program, args, env) =
+                        (launch.program.clone(), launch.args.split_off(0), launch.env.split_off(0));
+                    let launch = lifecycle::Launch { program, args, env, native_stack: GUEST_STACK_BYTES as u32 };
+                    (exports.call_start(store, &launch)?, exports)
+                }
+                Progress::Waiting { exports, deadline } => {
+                    let events: Vec<_> = task.live_process()?.take_events().into_iter().map(Into::into).collect();
+                    if events.is_empty() && deadline.is_none_or(|deadline| deadline > clock::now()) {
+                        if self.timer.as_ref().map(Timer::deadline) != *deadline {
+                            let task = task.clone();
+                            self.timer = deadline.map(|deadline| Timer::at(deadline, move || task.wake()));
+                        }
+                        return Ok(None);
+                    }
+                    (exports.call_resume(store, &events)?, exports.clone())
+                }
+            };
+            match step {
+                Step::Exited(status) => return Ok(Some(status)),
+                Step::Waiting(deadline) => self.progress = Progress::Waiting { exports, deadline },
+            }
+        }
+    }
+}
