@@ -47,3 +47,7 @@ pub use sandbox::{Gauge, Sandbox, Usage};
 pub use stdio::HostTerminal;
 pub use stream::Stream;
 pub use {http, hyper};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust-api.md")]
+struct Tour;
