@@ -1,19 +1,41 @@
 // The text that Node prints for an uncaught exception.
 
+import { locateThrow } from "binding:engine";
+import { unhandledErrorOrigins } from "internal/events/emitter";
 import { process } from "internal/process/object";
 import { inspect } from "internal/util/inspect";
 
-function describeValue(thrown: unknown): string {
-  if (typeof thrown !== "function" && (typeof thrown !== "object" || thrown === null)) {
-    return `${String(thrown)}\n(Use \`node --trace-uncaught ...\` to show where the exception was thrown)`;
-  }
+/** A minified file's line says nothing that its length does not drown. */
+const LONGEST_UNDERLINE = 1020;
+
+/** The file and line, that line's text, and a mark under the place. */
+function describePlace(thrown: unknown, isRejection: boolean): string {
+  const place = locateThrow(thrown, isRejection);
+  if (!place) return "";
+  const { file, line, sourceLine, start, length } = place;
+  const indent = sourceLine.slice(0, start).replace(/[^\t]/g, " ");
+  return `${file}:${line}\n${sourceLine}\n${(indent + "^".repeat(length)).slice(0, LONGEST_UNDERLINE)}\n`;
+}
+
+function describeObject(thrown: object): string {
   try {
-    return inspect(thrown, { customInspect: false, depth: 5 });
+    const text = inspect(thrown, { customInspect: false, depth: 5 });
+    const origin = unhandledErrorOrigins.get(thrown);
+    // Where an `error` event was emitted goes after the stack, and before any properties.
+    return origin === undefined ? text : text.replace(/( \{\n[^]*)?$/, (properties) => origin + properties);
   } catch {
     return "[toString() threw an exception]";
   }
 }
 
-export function describeFatal(thrown: unknown): string {
-  return `${describeValue(thrown)}\n\nNode.js ${process.version}\n`;
+export function describeFatal(thrown: unknown, isRejection = false): string {
+  const place = describePlace(thrown, isRejection);
+  if (Object(thrown) !== thrown) {
+    const hint = "(Use `node --trace-uncaught ...` to show where the exception was thrown)";
+    return `\n${place}${String(thrown)}\n${hint}\n\nNode.js ${process.version}\n`;
+  }
+  const description = describeObject(thrown as object);
+  // A SyntaxError's stack can start with its place already.
+  const heading = place === "" || description.startsWith(place.slice(0, place.indexOf("\n"))) ? "" : `${place}\n`;
+  return `${heading}${description}\n\nNode.js ${process.version}\n`;
 }

@@ -1,7 +1,7 @@
 // The `process` object, bare, so that any shim can import it. `process.ts` gives it its members.
 
 import { EventEmitter } from "internal/events/emitter";
-import type { Duplex } from "stream";
+import type { Duplex } from "internal/stream/duplex";
 
 /** The members that shims use. Programs replace many of them, so shims read them each time. */
 export interface Process extends EventEmitter {

@@ -18,10 +18,12 @@ const ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET = defineError(
 const HANDLER_FAILED = 7;
 
 let captureCallback: ((error: unknown) => void) | null = null;
-let reportFatal = (error: unknown): void => void writeStandard(2, describeFatal(error));
+let interceptor: ((error: unknown) => boolean) | undefined;
+/** `text` is what Node would print. */
+let reportFatal = (_error: unknown, text: string): void => void writeStandard(2, text);
 
 /** A worker tells its parent, rather than stderr. */
-export function setFatalReporter(reporter: (error: unknown) => void): void {
+export function setFatalReporter(reporter: typeof reportFatal): void {
   reportFatal = reporter;
 }
 
@@ -37,8 +39,14 @@ export function hasUncaughtExceptionCaptureCallback(): boolean {
   return captureCallback !== null;
 }
 
+/** `domain` sees an exception first, and says whether it has dealt with it. */
+export function interceptUncaught(by: (error: unknown) => boolean): void {
+  interceptor = by;
+}
+
 function offerToProgram(error: unknown, origin: Origin): boolean {
   process.emit("uncaughtExceptionMonitor", error, origin);
+  if (interceptor?.(error)) return true;
   if (captureCallback === null) return process.emit("uncaughtException", error, origin);
   captureCallback(error);
   return true;
@@ -49,15 +57,17 @@ export function handleUncaught(error: unknown, origin: Origin): void {
   try {
     if (offerToProgram(error, origin)) return;
   } catch (handlerError) {
-    reportFatal(handlerError);
+    reportFatal(handlerError, describeFatal(handlerError));
     reallyExit(HANDLER_FAILED);
   }
+  // The engine knows the place of the last throw only, and exit handlers may throw others.
+  const text = describeFatal(error, origin === "unhandledRejection");
   if (!process._exiting) setExitCode(1);
   try {
     emitExit();
   } catch {
     // The first error is the one to report.
   }
-  reportFatal(error);
+  reportFatal(error, text);
   reallyExit(getExitCode() ?? 1);
 }

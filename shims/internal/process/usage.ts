@@ -1,5 +1,6 @@
 // What the process has used of the sandbox's budgets.
 
+import { heapUsed } from "binding:engine";
 import * as kernel from "binding:kernel";
 import { ERR_INVALID_ARG_VALUE_RANGE } from "internal/errors";
 import { assertNumber, assertObject } from "internal/validate";
@@ -28,7 +29,7 @@ export function cpuUsage(since?: unknown): CpuUsage {
 /** The heap, buffers and all else share one linear memory, which never shrinks. */
 export function memoryUsage(): Record<string, number> {
   const size = kernel.memorySize();
-  return { rss: size, heapTotal: size, heapUsed: size, external: 0, arrayBuffers: 0 };
+  return { rss: size, heapTotal: size, heapUsed: heapUsed(), external: 0, arrayBuffers: 0 };
 }
 
 memoryUsage.rss = (): number => kernel.memorySize();

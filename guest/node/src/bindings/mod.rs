@@ -20,6 +20,7 @@ bindings! {
     crypto,
     encoding,
     engine,
+    hpack,
     http,
     fs,
     intl,
@@ -31,6 +32,7 @@ bindings! {
     realm,
     serializer,
     terminal,
+    tls,
     types,
     url,
 }

@@ -1,0 +1,89 @@
+// HTTP/2's rules for header fields, going out and coming in.
+
+import { ERR_INVALID_ARG_TYPE } from "internal/errors";
+import { ERR_INVALID_HTTP_TOKEN } from "internal/http/errors";
+import { hasInvalidCharacter, isToken } from "internal/http/fields";
+import { http2Error } from "internal/http2/errors";
+
+export type Headers = Record<string | symbol, unknown>;
+
+export const sensitiveHeaders: unique symbol = Symbol.for("nodejs.http2.sensitiveHeaders");
+
+export const REQUEST_PSEUDO = [":method", ":authority", ":scheme", ":path", ":protocol"];
+export const RESPONSE_PSEUDO = [":status"];
+
+const SINGLE_VALUED = new Set(
+  `access-control-allow-credentials access-control-max-age access-control-request-method age authorization content-encoding
+  content-language content-length content-location content-md5 content-range content-type date dnt etag expires from host
+  if-match if-modified-since if-none-match if-range if-unmodified-since last-modified location max-forwards
+  proxy-authorization range referer retry-after tk upgrade-insecure-requests user-agent x-content-type-options`.split(
+    /\s+/,
+  ),
+);
+const CONNECTION_SPECIFIC = [
+  "connection",
+  "upgrade",
+  "http2-settings",
+  "transfer-encoding",
+  "keep-alive",
+  "proxy-connection",
+];
+
+const isForHttp1 = (name: string, value: string): boolean =>
+  CONNECTION_SPECIFIC.includes(name) || (name === "te" && value !== "trailers");
+
+/** A copy of an object of headers, or of a flat list of them. */
+export function copyHeaders(given: unknown): Headers {
+  const headers: Headers = Object.create(null);
+  if (given === undefined) return headers;
+  if (typeof given !== "object" || given === null)
+    throw new ERR_INVALID_ARG_TYPE("headers", ["Object", "Array"], given);
+  if (!Array.isArray(given)) return Object.assign(headers, given);
+  for (let i = 0; i < given.length; i += 2)
+    headers[given[i]] = given[i] in headers ? [headers[given[i]], given[i + 1]].flat() : given[i + 1];
+  return headers;
+}
+
+/** Names and values in turn, with the pseudo-headers first. */
+export function toFieldList(headers: Headers, allowedPseudo: readonly string[]): string[] {
+  const [pseudo, regular] = [[], []] as string[][];
+  const seen = new Set<string>();
+  for (const [key, value] of Object.entries(headers)) {
+    if (value === undefined || key === "") continue;
+    const name = key.toLowerCase();
+    const isPseudo = name.startsWith(":");
+    if (isPseudo && !allowedPseudo.includes(name)) throw http2Error("INVALID_PSEUDOHEADER", name);
+    if (!isPseudo && !isToken(name)) throw new ERR_INVALID_HTTP_TOKEN("Header name", name);
+    for (const item of [value].flat().map(String)) {
+      if (seen.has(name) && (isPseudo || SINGLE_VALUED.has(name))) throw http2Error("HEADER_SINGLE_VALUE", name);
+      if (isForHttp1(name, item)) throw http2Error("INVALID_CONNECTION_HEADERS", name);
+      seen.add(name);
+      (isPseudo ? pseudo : regular).push(name, item);
+    }
+  }
+  return [...pseudo, ...regular];
+}
+
+/** `undefined` for a malformed list. Fields that hold what no field may are dropped. */
+export function fromFieldList(fields: string[], allowedPseudo: readonly string[]): Headers | undefined {
+  const headers: Headers = Object.create(null);
+  let hasRegular = false;
+  for (let i = 0; i < fields.length; i += 2) {
+    const [name, value] = [fields[i], fields[i + 1]];
+    const earlier = headers[name];
+    if (name.startsWith(":")) {
+      if (hasRegular || earlier !== undefined || !allowedPseudo.includes(name) || hasInvalidCharacter(value))
+        return undefined;
+      headers[name] = name === ":status" ? Number(value) : value;
+      continue;
+    }
+    hasRegular = true;
+    if (name !== name.toLowerCase() || isForHttp1(name, value)) return undefined;
+    if (!isToken(name) || hasInvalidCharacter(value)) continue;
+    if (name === "set-cookie") ((headers[name] ??= []) as string[]).push(value);
+    else if (earlier === undefined) headers[name] = value;
+    else if (!SINGLE_VALUED.has(name)) headers[name] = `${earlier}${name === "cookie" ? "; " : ", "}${value}`;
+  }
+  headers[sensitiveHeaders] = [];
+  return headers;
+}

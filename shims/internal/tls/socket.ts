@@ -1,0 +1,307 @@
+// `TLSSocket`, and `tls.connect`.
+
+import * as binding from "binding:tls";
+import { asBuffer } from "internal/buffer";
+import { defineError, ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_OUT_OF_RANGE } from "internal/errors";
+import { es5Class } from "internal/es5_class";
+import { connectionReset } from "internal/http/errors";
+import { isIP, normalizeArguments } from "internal/net/address";
+import { Socket } from "internal/net/socket";
+import { process } from "internal/process/object";
+import { nextTick } from "internal/ticks";
+import { checkServerIdentity, describeChain, type PeerCertificate } from "internal/tls/certificate";
+import { createSecureContext, opensslName, type Options, SecureContext } from "internal/tls/context";
+import { TlsHandle } from "internal/tls/handle";
+import { assertFunction, assertString, assertUint32, assertView } from "internal/validate";
+import { emitWarning } from "internal/warnings";
+
+const ERR_TLS_INVALID_CONTEXT = defineError(
+  "ERR_TLS_INVALID_CONTEXT",
+  TypeError,
+  (name: string) => `${name} must be a SecureContext`,
+);
+const ERR_TLS_INVALID_STATE = defineError(
+  "ERR_TLS_INVALID_STATE",
+  Error,
+  "TLS socket connection must be securely established",
+);
+const ERR_TLS_RENEGOTIATION_DISABLED = defineError(
+  "ERR_TLS_RENEGOTIATION_DISABLED",
+  Error,
+  "TLS session renegotiation disabled for this socket",
+);
+const ERR_TLS_SNI_FROM_SERVER = defineError(
+  "ERR_TLS_SNI_FROM_SERVER",
+  Error,
+  "Cannot issue SNI from a TLS server-side socket",
+);
+
+const FORWARDED_EVENTS = ["lookup", "connectionAttempt", "connectionAttemptFailed", "connectionAttemptTimeout"];
+
+const kContext = Symbol("context");
+const kTls = Symbol("tls");
+const kTransport = Symbol("transport");
+/** Decides whether a peer that has finished its handshake may stay. */
+export const kJudge: unique symbol = Symbol("judge");
+
+/** Takes a list of names, or ALPN's wire format. */
+export function parseProtocols(given: unknown): (string | Uint8Array)[] {
+  if (Array.isArray(given)) {
+    const index = given.findIndex((name) => name.length > 255);
+    if (index >= 0) throw new ERR_OUT_OF_RANGE(`protocols[${index}]`, "<= 255 bytes", given[index].length);
+    return given;
+  }
+  const names: Uint8Array[] = [];
+  const wire = ArrayBuffer.isView(given) ? asBuffer(given) : new Uint8Array();
+  for (let at = 0; at < wire.length; at += 1 + wire[at]) names.push(wire.subarray(at + 1, at + 1 + wire[at]));
+  return names;
+}
+
+function answerHello(socket: TLSSocket, serverName: string | undefined, offered: Uint8Array[]): void {
+  const options = socket._tlsOptions;
+  socket.servername = serverName ?? false;
+  const answer = (error?: unknown, chosen?: unknown): void => {
+    if (!error && chosen && !(chosen instanceof SecureContext)) error = new Error("Invalid SNI context");
+    if (error) return void socket.destroy(error);
+    if (chosen) socket[kContext] = chosen as SecureContext;
+    const { ALPNCallback: choose } = options;
+    const protocols =
+      typeof choose === "function" && offered.length > 0
+        ? [
+            choose.call(socket, {
+              servername: serverName,
+              protocols: offered.map((name) => asBuffer(name).toString()),
+            }) ?? "\0",
+          ]
+        : parseProtocols(options.ALPNProtocols);
+    const clientCertificate = socket._requestCert ? socket._rejectUnauthorized : undefined;
+    socket[kTls].answer(socket[kContext].native, { protocols, ciphers: socket[kContext].ciphers, clientCertificate });
+  };
+  if (serverName && typeof options.SNICallback === "function") options.SNICallback.call(socket, serverName, answer);
+  else answer();
+}
+
+function onHandshake(socket: TLSSocket, { protocol }: binding.Agreement): void {
+  socket.alpnProtocol = protocol ? asBuffer(protocol).toString() : false;
+  socket._secureEstablished = true;
+  socket.secureConnecting = false;
+  socket[kJudge]?.();
+  if (socket.destroyed) return;
+  socket.emit("secure");
+  socket[kTls].admit();
+}
+
+function onEarlyEnd(socket: TLSSocket): void {
+  const { isServer, path, host, port, localAddress } = socket._tlsOptions;
+  if (isServer) return void socket.destroy();
+  const error = connectionReset("Client network socket disconnected before secure TLS connection was established");
+  socket.destroy(Object.assign(error, { path, host, port, localAddress }));
+}
+
+function followTransport(socket: TLSSocket, transport: Socket): void {
+  for (const event of FORWARDED_EVENTS) transport.on(event, (...details: unknown[]) => socket.emit(event, ...details));
+  transport.on("error", (error: Error) => socket.destroy(error));
+  transport.on("close", () => {
+    if (socket[kTls].hasUndelivered || socket.readableLength > 0) socket.once("end", () => socket.destroy());
+    else socket.destroy();
+  });
+  transport.on("connect", () => {
+    socket.connecting = false;
+    socket.emit("connect");
+    socket.emit("ready");
+  });
+}
+
+class Members extends Socket {
+  declare _tlsOptions: Options;
+  declare _secureEstablished: boolean;
+  declare _requestCert: boolean;
+  declare _rejectUnauthorized: boolean;
+  declare secureConnecting: boolean;
+  declare encrypted: boolean;
+  declare authorized: boolean;
+  declare authorizationError: unknown;
+  declare servername: string | false | null;
+  declare alpnProtocol: string | false | null;
+  declare [kContext]: SecureContext;
+  declare [kTls]: TlsHandle;
+  declare [kTransport]: Socket;
+  declare [kJudge]: (() => void) | undefined;
+
+  /** Sends a client's hello, as soon as there is a connection. */
+  _start(): void {
+    if (this.connecting) return void this.once("connect", () => this._start());
+    if (this.destroyed || this[kTls].session) return;
+    const settings = {
+      serverName: this.servername || undefined,
+      protocols: parseProtocols(this._tlsOptions.ALPNProtocols),
+      ciphers: this[kContext].ciphers,
+    };
+    try {
+      this[kTls].start(binding.connect(this[kContext].native, settings));
+    } catch (error) {
+      this.destroy(error);
+    }
+  }
+
+  /** Why the peer's certificate is not trusted, if it is not. */
+  _distrust(): (Error & { code?: string }) | undefined {
+    return this[kContext].distrust(this[kTls].agreement?.peerChain ?? [], !this._tlsOptions.isServer);
+  }
+
+  setServername(name: unknown): void {
+    assertString(name, "name");
+    if (this._tlsOptions.isServer) throw new ERR_TLS_SNI_FROM_SERVER();
+    this.servername = name;
+  }
+
+  setKeyCert(context: unknown): void {
+    this[kContext] = context instanceof SecureContext ? context : createSecureContext(context as Options);
+  }
+
+  getPeerCertificate(isDetailed?: unknown): PeerCertificate | null {
+    return this._handle && describeChain(this[kTls].agreement?.peerChain ?? [], Boolean(isDetailed));
+  }
+
+  getCertificate(): PeerCertificate | null {
+    const der = binding.ownCertificate(this[kContext].native);
+    return this._handle && describeChain(der ? [der] : [], false);
+  }
+
+  getCipher(): object | null | undefined {
+    const { agreement } = this[kTls];
+    return (
+      this._handle &&
+      agreement && { name: opensslName(agreement.cipher), standardName: agreement.cipher, version: agreement.version }
+    );
+  }
+
+  getProtocol(): string | null {
+    return this._handle && (this[kTls].agreement?.version ?? "TLSv1.3");
+  }
+
+  /** Sessions are never resumed, so there is none to give. */
+  getSession(): undefined {
+    return undefined;
+  }
+
+  getTLSTicket(): undefined {
+    return undefined;
+  }
+
+  isSessionReused(): boolean {
+    return false;
+  }
+
+  /** It never was enabled. */
+  disableRenegotiation(): void {}
+
+  renegotiate(_options: unknown, callback?: (error: Error) => void): boolean {
+    if (callback) nextTick(callback, new ERR_TLS_RENEGOTIATION_DISABLED());
+    return false;
+  }
+
+  exportKeyingMaterial(length: unknown, label: unknown, context?: unknown): Uint8Array {
+    assertUint32(length, "length", 1);
+    assertString(label, "label");
+    if (context !== undefined) assertView(context, "context");
+    const { session } = this[kTls];
+    const material = session && binding.exportKeyingMaterial(session, length, label, context);
+    if (!material) throw new ERR_TLS_INVALID_STATE();
+    return asBuffer(material);
+  }
+}
+
+Members.prototype.connect = function connect(...args: unknown[]) {
+  this.connecting = true;
+  const [options, callback] = normalizeArguments(args);
+  if (callback) this.once("connect", callback);
+  this[kTransport].connect(options);
+  return this;
+};
+
+export type TLSSocket = Members;
+export const TLSSocket = es5Class(Members, function TLSSocket(given?: Socket | null, settings?: Options) {
+  const options: Options = (this._tlsOptions = { ...settings });
+  if (given && typeof given.on !== "function") throw new ERR_INVALID_ARG_TYPE("socket", "Duplex", given);
+  const context = options.secureContext ?? createSecureContext(options);
+  if (!(context instanceof SecureContext)) throw new ERR_TLS_INVALID_CONTEXT("context");
+  const transport = (this[kTransport] = given ?? new Socket());
+  const allowHalfOpen = Boolean(given ? given.allowHalfOpen : options.allowHalfOpen);
+  // From here on it is this socket that decides when the connection's directions end.
+  transport.allowHalfOpen = true;
+  const handle = (this[kTls] = new TlsHandle(transport, {
+    onHello: (serverName, protocols) => answerHello(this, serverName, protocols),
+    onHandshake: (agreement) => onHandshake(this, agreement),
+    onFailure: (error) => this.destroy(error),
+    onEarlyEnd: () => onEarlyEnd(this),
+  }));
+  const { pauseOnConnect, highWaterMark, onread, signal } = options;
+  Socket.call(this, {
+    handle,
+    allowHalfOpen,
+    pauseOnCreate: Boolean(pauseOnConnect),
+    highWaterMark,
+    signal,
+    onread: onread as undefined,
+  });
+  this[kContext] = context;
+  this._parent = transport instanceof Socket ? transport : null;
+  this.connecting = transport instanceof Socket && (transport.connecting || !transport._handle);
+  this.encrypted = this.secureConnecting = true;
+  this.authorized = this._secureEstablished = false;
+  this.authorizationError = this.servername = this.alpnProtocol = null;
+  this._requestCert = Boolean(options.requestCert) || !options.isServer;
+  this._rejectUnauthorized = Boolean(options.rejectUnauthorized);
+  followTransport(this, transport);
+  nextTick(() => (options.isServer ? this.destroyed || handle.start(binding.accept()) : this._start()));
+});
+
+let hasWarnedOfNoChecks = false;
+
+function checksByDefault(): boolean {
+  if (process.env.NODE_TLS_REJECT_UNAUTHORIZED !== "0") return true;
+  if (!hasWarnedOfNoChecks) {
+    emitWarning(
+      "Setting the NODE_TLS_REJECT_UNAUTHORIZED environment variable to '0' makes TLS connections " +
+        "and HTTPS requests insecure by disabling certificate verification.",
+    );
+  }
+  hasWarnedOfNoChecks = true;
+  return false;
+}
+
+/** Programs replace `tls.checkServerIdentity`. */
+export const identity = { checkServerIdentity };
+
+export function connect(...args: unknown[]): TLSSocket {
+  const [target, callback] = normalizeArguments(args);
+  const extra = args.slice(1, 3).find((arg) => typeof arg === "object" && arg !== null);
+  const given: Options = { checkServerIdentity: identity.checkServerIdentity, ...target, ...extra };
+  const { checkServerIdentity: check, servername, timeout } = given;
+  const transport = given.socket as Socket | undefined;
+  assertFunction(check, "options.checkServerIdentity");
+  if (servername && isIP(servername)) {
+    throw new ERR_INVALID_ARG_VALUE(
+      "options.servername",
+      servername,
+      "Setting the TLS ServerName to an IP address is not permitted.",
+    );
+  }
+  const rejectUnauthorized =
+    given.rejectUnauthorized === undefined ? checksByDefault() : given.rejectUnauthorized !== false;
+  const socket = new TLSSocket(transport, { ...given, isServer: false, rejectUnauthorized });
+  if (servername) socket.setServername(servername);
+  socket[kJudge] = () => {
+    const host = servername || given.host || transport?._host || "localhost";
+    const error =
+      socket._distrust() ?? (check(host, socket.getPeerCertificate(true)) as (Error & { code?: string }) | undefined);
+    socket.authorized = !error;
+    if (error) socket.authorizationError = error.code || error.message;
+    if (error && rejectUnauthorized) socket.destroy(error);
+    else socket.emit("secureConnect");
+  };
+  if (callback) socket.once("secureConnect", callback);
+  if (!transport && timeout) socket.setTimeout(timeout);
+  return transport ? socket : socket.connect(given);
+}
