@@ -29,10 +29,7 @@ impl Settings {
     fn provider(&self) -> Arc<CryptoProvider> {
         let named = || cipher_names().into_iter().zip(ring::ALL_CIPHER_SUITES);
         let suite = |wanted: &String| named().find(|(name, _)| name == wanted).map(|(_, suite)| *suite);
-        Arc::new(CryptoProvider {
-            cipher_suites: self.ciphers.iter().filter_map(suite).collect(),
-            ..crate::provider()
-        })
+        Arc::new(CryptoProvider { cipher_suites: self.ciphers.iter().filter_map(suite).collect(), ..crate::provider() })
     }
 
     fn versions(&self) -> Vec<&'static SupportedProtocolVersion> {

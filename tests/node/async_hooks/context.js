@@ -14,7 +14,11 @@ show("main");
 bound("bound");
 
 const traced = tracingChannel("job");
-traced.subscribe({ start: () => console.log("start"), error: ({ error }) => console.log("error", error), asyncEnd: () => console.log("end") });
+traced.subscribe({
+  start: () => console.log("start"),
+  error: ({ error }) => console.log("error", error),
+  asyncEnd: () => console.log("end"),
+});
 traced.tracePromise(() => Promise.reject("boom")).catch(() => {});
 
 const fail = () => {

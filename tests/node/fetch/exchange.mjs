@@ -24,13 +24,21 @@ console.log(await at("/loop").catch((error) => [error.message, error.cause.messa
 for (const name of Object.keys(ENCODERS)) console.log(name, await (await at(`/encoded/${name}`)).text());
 
 const form = new FormData();
-form.append("a\"b", "1\n2");
+form.append('a"b', "1\n2");
 form.append("file", new Blob(["bytes"], { type: "text/x" }), "é.txt");
 for (const [name, value] of await (await at("/echo", { method: "POST", body: form })).formData()) {
   console.log(name, typeof value === "string" ? value : [value.name, value.type, await value.text()]);
 }
-const streamed = await at("/echo", { method: "PUT", duplex: "half", body: ReadableStream.from([Uint8Array.of(1), Uint8Array.of(2)]) });
-console.log(await streamed.clone().bytes(), await streamed.arrayBuffer(), await streamed.text().catch((error) => error.message));
+const streamed = await at("/echo", {
+  method: "PUT",
+  duplex: "half",
+  body: ReadableStream.from([Uint8Array.of(1), Uint8Array.of(2)]),
+});
+console.log(
+  await streamed.clone().bytes(),
+  await streamed.arrayBuffer(),
+  await streamed.text().catch((error) => error.message),
+);
 
 const controller = new AbortController();
 const reader = (await at("/endless", { signal: controller.signal })).body.getReader();
@@ -38,5 +46,11 @@ await reader.read();
 controller.abort();
 console.log(await reader.read().catch((error) => error.name));
 
-console.log(await (await fetch("data:text/plain;base64,aGk=")).text(), [...new Headers([["B", " 1 "], ["a", "2"], ["b", "3"]])]);
+console.log(await (await fetch("data:text/plain;base64,aGk=")).text(), [
+  ...new Headers([
+    ["B", " 1 "],
+    ["a", "2"],
+    ["b", "3"],
+  ]),
+]);
 server.close().closeAllConnections();

@@ -15,11 +15,19 @@ server.listen(0, async () => {
     const request = http.request({ ...target, method: "PUT" }).end(Buffer.alloc(size));
     const [response] = await once(request, "response");
     const { length } = Buffer.concat(await response.toArray());
-    console.log(response.statusMessage, response.headers["set-cookie"], response.trailers, length, request.reusedSocket);
+    console.log(
+      response.statusMessage,
+      response.headers["set-cookie"],
+      response.trailers,
+      length,
+      request.reusedSocket,
+    );
     await new Promise(setImmediate);
   }
   console.log((await once(http.get({ ...target, path: "/vanish" }), "error"))[0].message);
-  const waiting = http.get({ ...target, path: "/silent", timeout: 20 }).on("timeout", () => waiting.destroy(new Error("too slow")));
+  const waiting = http
+    .get({ ...target, path: "/silent", timeout: 20 })
+    .on("timeout", () => waiting.destroy(new Error("too slow")));
   console.log((await once(waiting, "error"))[0].message);
   const [, socket, head] = await once(http.request({ ...target, method: "CONNECT", path: "db:1" }).end(), "connect");
   console.log(`${head}${(await socket.toArray()).join("")}`);

@@ -19,12 +19,15 @@ const requests = {
   slow: "GET / HTTP/1.1\r\n",
 };
 
-const server = http.createServer({ headersTimeout: 300, connectionsCheckingInterval: 20 }, async (request, response) => {
-  const body = await request.toArray().catch(() => []);
-  response.sendDate = false;
-  response.write(`${request.url} ${body.join("")} `);
-  response.end(JSON.stringify(request.trailers));
-});
+const server = http.createServer(
+  { headersTimeout: 300, connectionsCheckingInterval: 20 },
+  async (request, response) => {
+    const body = await request.toArray().catch(() => []);
+    response.sendDate = false;
+    response.write(`${request.url} ${body.join("")} `);
+    response.end(JSON.stringify(request.trailers));
+  },
+);
 
 server.listen(0, async () => {
   for (const [name, text] of Object.entries(requests)) {

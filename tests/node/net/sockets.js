@@ -8,7 +8,8 @@ async function listen(onConnection, ...where) {
   return server;
 }
 
-const countBytes = async (socket) => socket.end(`${Buffer.concat(await Array.fromAsync(socket.iterator({ destroyOnReturn: false }))).length}`);
+const countBytes = async (socket) =>
+  socket.end(`${Buffer.concat(await Array.fromAsync(socket.iterator({ destroyOnReturn: false }))).length}`);
 
 (async () => {
   for (const where of [[0, "127.0.0.1"], ["echo.sock"]]) {
@@ -34,6 +35,11 @@ const countBytes = async (socket) => socket.end(`${Buffer.concat(await Array.fro
 
   const blocked = new net.BlockList();
   blocked.addSubnet("10.0.0.0", 8);
-  console.log(blocked.rules, blocked.check("10.1.2.3"), blocked.check("::ffff:10.1.2.3", "ipv6"), blocked.check("11.0.0.0"));
+  console.log(
+    blocked.rules,
+    blocked.check("10.1.2.3"),
+    blocked.check("::ffff:10.1.2.3", "ipv6"),
+    blocked.check("11.0.0.0"),
+  );
   console.log(["1.2.3.4", "01.2.3.4", "::1", "fe80::1%eth0", "1::2::3", ""].map(net.isIP));
 })();

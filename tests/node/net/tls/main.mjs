@@ -9,10 +9,14 @@ const pem = (name) => fs.readFileSync(`fixtures/${name}.pem`);
 const identity = (name) => ({ key: pem(`${name}-key`), cert: pem(name) });
 
 async function attempt(name, serverOptions, clientOptions) {
-  const server = tls.createServer(serverOptions, (socket) => socket.on("error", () => {}).end(`client trusted: ${socket.authorized}`));
+  const server = tls.createServer(serverOptions, (socket) =>
+    socket.on("error", () => {}).end(`client trusted: ${socket.authorized}`),
+  );
   await once(server.listen(0), "listening");
   const client = tls.connect({ port: server.address().port, ...clientOptions });
-  client.on("secureConnect", () => console.log(" ", client.getProtocol(), client.authorizationError, { ...client.getPeerCertificate().subject }));
+  client.on("secureConnect", () =>
+    console.log(" ", client.getProtocol(), client.authorizationError, { ...client.getPeerCertificate().subject }),
+  );
   console.log(name, await client.toArray().then(String, (error) => error.code));
   server.close();
 }
@@ -30,7 +34,9 @@ await attempt("unchecked", identity("self-signed"), { rejectUnauthorized: false 
 await attempt("client certificate", { ...issued, ca, requestCert: true }, { ...issued, ca });
 await attempt("no client certificate", { ...issued, ca, requestCert: true }, { ca });
 
-const server = http2.createSecureServer({ ...issued, allowHTTP1: true }, (request, response) => response.end(request.httpVersion));
+const server = http2.createSecureServer({ ...issued, allowHTTP1: true }, (request, response) =>
+  response.end(request.httpVersion),
+);
 await once(server.listen(0), "listening");
 const url = `https://localhost:${server.address().port}`;
 const [response] = await once(https.get(url, { ca, agent: false }), "response");
