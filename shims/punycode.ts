@@ -1,4 +1,12 @@
 import { decodePunycode, encodePunycode } from "binding:url";
+import { onFirstLoad } from "internal/modules/builtin";
+import { isCalledFromPackage } from "internal/util/call_sites";
+import { warnDeprecated } from "internal/util/deprecate";
+
+onFirstLoad.set("punycode", () => {
+  if (isCalledFromPackage()) return;
+  warnDeprecated("The `punycode` module is deprecated. Please use a userland alternative instead.", "DEP0040");
+});
 
 const PREFIX = "xn--";
 

@@ -9,5 +9,5 @@ mod units;
 pub use base64::{AtobError, atob};
 pub use codec::{Encoding, is_utf8, write_utf8};
 pub use decoder::{Decoder, encoding_for_label};
-pub use search::{Search, find};
+pub use search::{Search, compare, find};
 pub use units::{OwnedUnits, Units};

@@ -1,3 +1,5 @@
+use std::cmp::Ordering;
+
 use memchr::memmem;
 
 #[derive(Clone, Copy)]
@@ -22,4 +24,17 @@ pub fn find(haystack: &[u8], needle: &[u8], search: Search) -> Option<usize> {
         }
         from = if search.is_forward { found + 1 } else { found - 1 };
     }
+}
+
+/// As `a.cmp(b)`, which on this target goes a byte at a time.
+pub fn compare(a: &[u8], b: &[u8]) -> Ordering {
+    let (words, others) = (a.as_chunks().0, b.as_chunks().0);
+    let mut same = 0;
+    while same < words.len()
+        && same < others.len()
+        && u128::from_le_bytes(words[same]) == u128::from_le_bytes(others[same])
+    {
+        same += 1;
+    }
+    a[same * 16..].cmp(&b[same * 16..])
 }

@@ -1,8 +1,7 @@
 // Finds the source of a failed `assert(...)` call, to quote it in the message.
 
-import { builtins } from "internal/builtins";
-import { fileURLToPath } from "internal/url/file";
-import { callSites } from "internal/util/call_sites";
+import { locateThrow } from "binding:engine";
+import { captureStack, withStackDepth } from "internal/util/call_sites";
 
 const STRING = String.raw`'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\x60(?:\\.|[^\x60\\])*\x60`;
 const NAME = String.raw`[\p{ID_Continue}$#]+`;
@@ -11,17 +10,8 @@ const ACCESS = String.raw`\??\.${NAME}|\[(?:${STRING}|${NAME})\]`;
 const CALLEE = new RegExp(`${NAME}(?:${ACCESS})*`, "gu");
 const TOKEN = new RegExp(`${STRING}|[();]`, "g");
 const LOOK_BACK = 200;
-
-function sourceLine(file: string, line: number): string | undefined {
-  try {
-    const fs = builtins.get("fs") as { readFileSync(path: string, encoding: string): string };
-    return fs.readFileSync(file.startsWith("file:") ? fileURLToPath(file) : file, "utf8").split(/\r?\n/, line)[
-      line - 1
-    ];
-  } catch {
-    return undefined;
-  }
-}
+/** Enough to get past `call` or `apply`. */
+const FRAMES_SEARCHED = 3;
 
 /** The call that `column` points into, up to its closing parenthesis or the end of the line. */
 function callAt(line: string, column: number): string {
@@ -38,11 +28,12 @@ function callAt(line: string, column: number): string {
   return text;
 }
 
-/** The text of the call to `callee` that is under way, if its source can be read. */
+/** The text of the call to `callee` that is under way, if its source is known. */
 export function callingExpression(callee: Function): string | undefined {
-  const site = callSites(3, callee).find((each) => each.getFileName());
-  const line = site && sourceLine(site.getFileName() ?? "", site.getLineNumber() ?? 0);
-  if (!line) return undefined;
-  const call = callAt(line, (site.getColumnNumber() ?? 1) - 1);
+  const marker = new Error();
+  withStackDepth(FRAMES_SEARCHED, () => captureStack(marker, callee));
+  const location = locateThrow(marker, true);
+  if (!location) return undefined;
+  const call = callAt(location.sourceLine, location.start);
   return call.replace(/[\0-\x08\v\f\x0e-\x1f]/g, (character) => JSON.stringify(character).slice(1, -1));
 }

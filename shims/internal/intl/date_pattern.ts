@@ -37,8 +37,11 @@ const FIELD_TYPES: Record<string, string> = {
 const HOUR_LETTERS = { h11: "K", h12: "h", h23: "H", h24: "k" };
 const FIELD_WIDTHS: Record<string, number> = { numeric: 1, "2-digit": 2, short: 3, long: 4, narrow: 5 };
 
-/** Languages that pad the day and month in their short date style, and yet not when asked for "numeric". */
-const UNPADDED = /^(?:de|ja|nl|nb|no|da|he|sq|is|ta)\b/;
+/** Locales that pad a field in their short date style, and yet not when asked for "numeric". */
+const UNPADDED: Record<string, RegExp | undefined> = {
+  day: /^(?:cs|cy|da|de|en-I[EN]|es|et|he|id|is|ja|lv|n[blo]|pl|s[lqw]|ta|vi)\b/,
+  month: /^(?:cs|cy|da|de|en-I[EN]|es|et|he|id|is|ja|ms|n[blo]|s[lqw]|ta|vi)\b/,
+};
 
 const literal = (text: string): Token => ({ type: "literal", text });
 
@@ -124,7 +127,7 @@ function resize({ type, text }: Token, components: Components, tag: string): Tok
   const isNumericDate = FIELD_WIDTHS[components.month ?? ""] <= 2 && components.day !== undefined;
   // ICU keeps a locale's "08:05" for numeric minutes, and gives the hour just as asked beside two-digit ones.
   const keepsHour = (): boolean => components.minute !== "2-digit" || defaultHourCycle(splitTag(tag).base) === "h12";
-  const keepsPadding = type === "hour" ? keepsHour() : type !== "year" && isNumericDate && !UNPADDED.test(tag);
+  const keepsPadding = type === "hour" ? keepsHour() : isNumericDate && UNPADDED[type]?.test(tag) === false;
   return width === 1 && keepsPadding && text.length <= 2 ? { type, text } : sized(width);
 }
 

@@ -32,6 +32,8 @@ function remembering<T>(
 ): (locales: unknown, options: unknown, scope?: string) => T {
   const made = new Map<string, T>();
   return (locales, options, scope = "") => {
+    const usual = locales === undefined && options === undefined && made.get(scope);
+    if (usual) return usual;
     const key = keyOf(locales, options);
     if (key === undefined) return make(locales, options);
     const formatter = made.get(scope + key) ?? make(locales, options);

@@ -47,7 +47,9 @@ const ALIASES = {
 for (const [alias, name] of Object.entries(ALIASES)) {
   Object.defineProperty(colors, alias, {
     get: () => colors[name],
-    set: (codes: ColorCodes) => void (colors[name] = codes),
+    set(codes: ColorCodes) {
+      colors[name] = codes;
+    },
     configurable: true,
   });
 }

@@ -18,22 +18,31 @@ export const stackControls = Error as unknown as StackControls;
 /** Gives `target` a stack that starts at the caller of `below`. */
 export const captureStack: StackControls["captureStackTrace"] = stackControls.captureStackTrace;
 
-/** Up to `count` frames, starting at the caller of `below`. */
-export function callSites(count: number, below: Function): CallSite[] {
-  const { stackTraceLimit, prepareStackTrace } = stackControls;
+function withControl<T>(name: keyof StackControls, value: unknown, action: () => T): T {
+  const before = stackControls[name];
+  Reflect.set(Error, name, value);
   try {
-    Reflect.set(Error, "stackTraceLimit", count);
-    Reflect.set(Error, "prepareStackTrace", (_: unknown, sites: CallSite[]) => sites);
-    const holder: { stack?: unknown } = {};
-    captureStack(holder, below);
-    return Array.isArray(holder.stack) ? holder.stack : [];
+    return action();
   } finally {
-    Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
-    Reflect.set(Error, "prepareStackTrace", prepareStackTrace);
+    Reflect.set(Error, name, before);
   }
 }
 
-const FRAMES_SEARCHED = 8;
+/** Stacks that `action` captures have up to `count` frames, whatever limit the program has set. */
+export const withStackDepth = <T>(count: number, action: () => T): T => withControl("stackTraceLimit", count, action);
+
+/** Up to `count` frames, starting at the caller of `below`. */
+export function callSites(count: number, below: Function): CallSite[] {
+  const holder: { stack?: unknown } = {};
+  const capture = (): unknown => {
+    withStackDepth(count, () => captureStack(holder, below));
+    return holder.stack;
+  };
+  const sites = withControl("prepareStackTrace", (_: unknown, given: CallSite[]) => given, capture);
+  return Array.isArray(sites) ? sites : [];
+}
+
+const FRAMES_SEARCHED = 16;
 
 /** Whether the nearest caller outside the built-in modules is an installed package, whose user can't act on a warning. */
 export function isCalledFromPackage(): boolean {

@@ -18,6 +18,9 @@ const { getOwnPropertySymbols, getPrototypeOf, hasOwn, is, keys } = Object;
 
 const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
 
+const isPlain = (value: object): boolean =>
+  getPrototypeOf(value) === Object.prototype && !(Symbol.toStringTag in value);
+
 function hasSameClass(a: object, b: object): boolean {
   if (getPrototypeOf(a) === getPrototypeOf(b)) return true;
   return a.constructor !== undefined && !hasOwn(a, "constructor") && a.constructor === b.constructor;
@@ -68,9 +71,10 @@ class Comparison {
   }
 
   #objects(a: object, b: object): boolean {
-    if (objectToString(a) !== objectToString(b) || Array.isArray(a) !== Array.isArray(b)) return false;
     const kind = kindOf(a) as string;
     const otherKind = kindOf(b) as string;
+    if (kind === "Object" && otherKind === kind && isPlain(a) && isPlain(b)) return this.#properties(a, b, "all");
+    if (objectToString(a) !== objectToString(b) || Array.isArray(a) !== Array.isArray(b)) return false;
     const isProxied = kind === "Proxy" || otherKind === "Proxy";
     if (Array.isArray(a))
       return this.#arrays(a, b as unknown[]) && this.#properties(a, b, isProxied ? "proxied" : "named");
@@ -155,7 +159,8 @@ class Comparison {
   }
 
   #keysOf(value: object, which: "all" | "named" | "proxied"): PropertyKey[] {
-    if (which === "named") return namedKeys(value, false).filter((key) => !this.#isLoose || typeof key === "string");
+    if (which === "named" && !this.#isLoose) return namedKeys(value, false);
+    if (which === "named") return namedKeys(value, false).filter((key) => typeof key === "string");
     const names = which === "all" ? keys(value) : keys(value).filter((key) => !/^(?:0|[1-9]\d*)$/.test(key));
     const symbols = this.#isLoose ? [] : getOwnPropertySymbols(value);
     return symbols.length === 0 ? names : [...names, ...symbols.filter((key) => isEnumerable(value, key))];

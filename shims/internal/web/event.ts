@@ -14,7 +14,7 @@ export interface EventInit {
 }
 
 /** The part of an event that dispatching changes. */
-interface EventState extends Required<EventInit> {
+export interface EventState extends Required<EventInit> {
   type: string;
   timeStamp: number;
   target: EventTarget | null;

@@ -6,7 +6,7 @@ import { nextTick } from "internal/ticks";
 import { inspect, type InspectOptions } from "internal/util/inspect";
 import { assertAbortSignal, type SignalLike } from "internal/validate";
 import { emitWarning } from "internal/warnings";
-import { type Event, isEvent, stateOf } from "internal/web/event";
+import { type Event, type EventState, isEvent, stateOf } from "internal/web/event";
 
 const ERR_EVENT_RECURSION = defineError(
   "ERR_EVENT_RECURSION",
@@ -115,19 +115,23 @@ function call(target: EventTarget, callback: Callback, argument: unknown): void 
 
 /** Node-style listeners get `payload`. `makeEvent` is called only if another kind needs the event. */
 export function deliver(target: EventTarget, type: string, payload: unknown, makeEvent: () => Event): void {
+  const listeners = listenersOf(target, type).slice();
   let event: Event | undefined;
-  for (const listener of listenersOf(target, type).slice()) {
-    if (!listener.isNodeStyle && !event) {
+  let state: EventState | undefined;
+  for (let index = 0; index < listeners.length; index++) {
+    const listener = listeners[index];
+    if (!listener.isNodeStyle && !state) {
       event = makeEvent();
-      Object.assign(stateOf(event), { target, isDispatching: true });
+      state = stateOf(event);
+      state.target = target;
+      state.isDispatching = true;
     }
-    const state = event && stateOf(event);
     if (listener.isRemoved || (state?.isStoppedAtOnce && !listener.resistsStop)) continue;
     if (listener.once) removeListener(target, type, listener);
     if (state) state.isInPassiveListener = listener.passive;
     call(target, listener.callback, listener.isNodeStyle ? payload : event);
   }
-  if (event) Object.assign(stateOf(event), { isDispatching: false, isInPassiveListener: false });
+  if (state) state.isDispatching = state.isInPassiveListener = false;
 }
 
 export class EventTarget {

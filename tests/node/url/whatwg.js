@@ -14,13 +14,13 @@ const inputs = [
   "http://[::ffff:1.2.3.4]/",
   "data:text/plain,a b",
   "blob:https://a.example/id",
-  "file:///C|/a/%2e%2E/b",
+  "file:///C:/a/%2e%2E/b",
   "file://host/share",
   "web+demo:/.//path",
   "git+ssh://git@host/a^b|c",
   "http://a.example/a^b?c^d",
   "../up?x",
-  "//other",
+  "///other",
   "http://exa mple/",
 ];
 for (const input of inputs) attempt(input, () => new URL(input, "https://base.example/dir/file"));
@@ -37,6 +37,8 @@ const changes = {
 };
 const edited = new URL("https://a.example/p?q=1#h");
 for (const [name, value] of Object.entries(changes)) console.log(Object.assign(edited, { [name]: value }).href);
+
+console.log(Object.assign(new URL("demo:/a?q"), { pathname: "//not-a-host" }).href);
 
 const { searchParams } = edited;
 for (const [name, value] of [

@@ -156,7 +156,8 @@ pub fn register(binding: &Object<'_>) -> Result<()> {
     binding.set("write", Func::from(write))?;
     binding.set("writeUtf8", Func::from(write_utf8))?;
     binding.set("byteLength", Func::from(|text: FlatString<'_>, codec: Codec| codec.0.byte_length(text.units())))?;
-    binding.set("compare", Func::from(|a: Bytes<'_>, b: Bytes<'_>| a.as_slice().cmp(b.as_slice()) as i32))?;
+    binding
+        .set("compare", Func::from(|a: Bytes<'_>, b: Bytes<'_>| text::compare(a.as_slice(), b.as_slice()) as i32))?;
     binding.set("copy", Func::from(copy))?;
     binding.set("fill", Func::from(fill))?;
     binding.set("indexOf", Func::from(index_of))?;

@@ -1,6 +1,6 @@
 //! WHATWG URLs, domain names and form encoding.
 
-use ::url::{Position, Url, form_urlencoded, quirks};
+use ::url::{ParseError, Position, Url, form_urlencoded, quirks};
 use rquickjs::function::Func;
 use rquickjs::{Array, Ctx, IntoJs, Object, Result, Value};
 
@@ -32,9 +32,29 @@ impl<'js> IntoJs<'js> for Parts {
     }
 }
 
+/// Under a web scheme, any number of slashes introduces a host. The crate takes only two.
+fn resolve(base: &Url, input: &str) -> std::result::Result<Url, ParseError> {
+    let rest = input.trim_start_matches(['/', '\\']);
+    if input.len() - rest.len() > 2 && base.is_special() && base.scheme() != "file" {
+        return base.join(&format!("//{rest}"));
+    }
+    base.join(input)
+}
+
+/// Without a host, a path that starts with two slashes needs "/." before it, or it would read as one.
+/// The crate's parser knows that, but not its setter.
+fn set_pathname(url: &mut Url, path: &str) -> Option<()> {
+    let had_authority = url.has_authority();
+    quirks::set_pathname(url, path);
+    if !had_authority && !url.cannot_be_a_base() {
+        *url = Url::parse(&format!("{}:/.{}", url.scheme(), &url[Position::BeforePath..])).ok()?;
+    }
+    Some(())
+}
+
 fn parse(input: Text<'_>, base: Option<Text<'_>>) -> Option<Parts> {
     let url = match base {
-        Some(base) => Url::parse(&base.to_str()).ok()?.join(&input.to_str()),
+        Some(base) => resolve(&Url::parse(&base.to_str()).ok()?, &input.to_str()),
         None => Url::parse(&input.to_str()),
     };
     url.ok().map(Parts)
@@ -50,7 +70,7 @@ fn update(href: Text<'_>, part: Text<'_>, value: Text<'_>) -> Option<Parts> {
         "host" => quirks::set_host(&mut url, &value).ok()?,
         "hostname" => quirks::set_hostname(&mut url, &value).ok()?,
         "port" => quirks::set_port(&mut url, &value).ok()?,
-        "pathname" => quirks::set_pathname(&mut url, &value),
+        "pathname" => set_pathname(&mut url, &value)?,
         "search" => quirks::set_search(&mut url, &value),
         "hash" => quirks::set_hash(&mut url, &value),
         _ => return None,
