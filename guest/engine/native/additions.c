@@ -16,8 +16,18 @@
 #include "wording.c"
 #include "messages.c"
 
+#include "arrays.c"
+#include "sort.c"
+#include "keys.c"
+#include "strings.c"
+#include "json-parse.c"
+#include "json-stringify.c"
+#include "regexp.c"
+
 #include "access.c"
 #include "snapshot.c"
+#include "sandbox.c"
+#include "scripts.c"
 #include "binding.c"
 
 // Gets a function ready for its first call. Returns false if that throws.
@@ -29,11 +39,13 @@ static bool js_prepare_function(JSValueConst function)
 static void js_free_additions(JSRuntime *rt)
 {
     js_free_traces(rt);
+    for (int i = 0; i < countof(rt->caches.patterns); i++) {
+        JS_FreeValueRT(rt, rt->caches.patterns[i].pattern);
+        JS_FreeValueRT(rt, rt->caches.patterns[i].program);
+    }
     for (int c = 0; c < countof(rt->caches.characters); c++) {
         if (rt->caches.characters[c])
             js_free_string(rt, rt->caches.characters[c]);
     }
     rt->mf.js_free(rt->malloc_state.opaque, rt->frames);
 }
-#include "sandbox.c"
-#include "scripts.c"

@@ -46,3 +46,38 @@ static JSValue js_throw_not_callable(JSStackFrame *caller, JSStackFrame *call);
 static void js_throw_needs_new(JSStackFrame *sf);
 static JSValue js_throw_not_iterable(JSContext *ctx, JSValueConst value, bool is_async);
 static JSValue js_throw_not_destructurable(JSContext *ctx, JSValueConst value);
+
+// Returns what a `quick_` function gives, unless it declines.
+#define TRY_QUICK(call) do { JSValue quick = (call); if (!JS_IsUninitialized(quick)) return quick; } while (0)
+
+static JSValue js_copy_to_array(JSContext *ctx, const JSValue *values, uint32_t count);
+static JSValue quick_array_pop(JSContext *ctx, JSValueConst this_val, bool is_shift);
+static JSValue quick_array_unshift(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv);
+static JSValue quick_array_slice(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, bool is_splice);
+static JSValue quick_array_concat(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv);
+static JSValue quick_array_species(JSContext *ctx, JSValueConst original, JSValueConst length);
+static JSValue quick_array_search(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, bool is_includes);
+static inline bool quick_array_append(JSValueConst array, int64_t index, JSValue value, int flags);
+static bool quick_spread(JSContext *ctx, JSValue *sp);
+static void js_make_dense_again(JSContext *ctx, JSObject *p);
+static JSValue js_array_join(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, int is_locale);
+static void js_sort_slots(JSContext *ctx, void *slots, size_t count, int (*compare)(const void *, const void *, void *), void *state);
+
+static JSValue quick_object_list(JSContext *ctx, JSValueConst object, int flags, int kind);
+static bool quick_copy_properties(JSContext *ctx, JSValueConst target, JSObject *source, bool is_assignment);
+static bool quick_for_in(JSContext *ctx, JSObject *iterator, JSObject *p);
+static bool quick_string_append(JSContext *ctx, JSValue *left, JSValue right);
+static JSValue quick_change_case(JSContext *ctx, JSValueConst string, bool to_lower);
+static JSValue js_json_parse(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv);
+static int js_json_write(JSContext *ctx, void *options, JSValue value);
+
+static JSValue quick_regexp_test(JSContext *ctx, JSValueConst this_val, JSValueConst subject);
+static JSValue quick_regexp_exec(JSContext *ctx, JSValueConst this_val, JSValueConst subject);
+static JSValue quick_regexp_match(JSContext *ctx, JSValueConst this_val, JSValueConst subject);
+static JSValue quick_regexp_replace(JSContext *ctx, JSValueConst this_val, JSValueConst subject, JSValueConst replacement);
+static JSValue quick_regexp_split(JSContext *ctx, JSValueConst this_val, JSValueConst subject, JSValueConst limit);
+static JSValue throw_bad_regexp(JSContext *ctx, JSValueConst pattern, JSValueConst flags, const char *problem);
+static JSValue js_find_compiled_pattern(JSContext *ctx, JSValueConst pattern, int flags);
+static void js_keep_compiled_pattern(JSContext *ctx, JSValueConst pattern, int flags, JSValueConst program);
+static void js_remember_match(JSContext *ctx, JSString *subject, uint8_t **slots, int count);
+static int js_add_regexp_statics(JSContext *ctx);

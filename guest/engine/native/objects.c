@@ -96,15 +96,20 @@ static JSValue js_new_instance(JSContext *ctx, JSValueConst new_target)
     return JS_MKPTR(JS_TAG_OBJECT, new_plain_object(ctx->rt, sh, code ? code->property_hint : 0));
 }
 
-// An array of `count` elements, which are not initialized.
-static JSObject *js_new_dense_array(JSContext *ctx, uint32_t count)
+// An array of `count` elements. Neither they nor its properties after `length` are initialized.
+static force_inline JSObject *new_dense_array(JSContext *ctx, JSShape *sh, uint32_t count)
 {
-    JSObject *p = new_object_with_room(ctx->rt, ctx->array_shape, JS_CLASS_ARRAY, sizeof(JSObject), 0);
+    JSObject *p = new_object_with_room(ctx->rt, sh, JS_CLASS_ARRAY, sizeof(JSObject), 0);
     p->is_exotic = p->fast_array = true;
     p->prop[0].u.value = js_uint32(count);
     p->u.array.count = p->u.array.u1.size = count;
     p->u.array.u.values = count ? js_heap_alloc(ctx->rt, min_int64(count * (int64_t)sizeof(JSValue), INT32_MAX)) : NULL;
     return p;
+}
+
+static JSObject *js_new_dense_array(JSContext *ctx, uint32_t count)
+{
+    return new_dense_array(ctx, ctx->array_shape, count);
 }
 
 static JSValue js_new_closure(JSContext *ctx, JSValueConst bytecode, JSAtom name, JSStackFrame *sf)

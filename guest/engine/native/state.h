@@ -5,8 +5,6 @@ _Noreturn void js_host_out_of_memory(void);
 void js_host_sleep(double milliseconds);
 int js_host_utc_offset_seconds(int64_t epoch_seconds);
 
-#define force_inline inline __attribute__((always_inline))
-
 #define JS_SMALL_BLOCK_MAX 512
 
 typedef struct JSHeap {
@@ -27,12 +25,27 @@ typedef struct JSHeap {
 // The shapes that a realm keeps at hand until the next collection.
 enum { SHAPE_EMPTY, SHAPE_FUNCTION, SHAPE_CONSTRUCTOR, SHAPE_ASYNC_FUNCTION, SHAPE_ITERATOR_RESULT, SHAPE_KINDS };
 
+typedef struct JSCompiledPattern {
+    JSValue pattern, program;
+    int flags;
+} JSCompiledPattern;
+
+#define JS_LAST_MATCH_GROUPS 10
+
+// What `RegExp.$1` and its kin tell. Both values are 0 while there is none.
+typedef struct JSLastMatch {
+    JSValue subject, assigned_input;
+    int count;
+    uint8_t *bounds[2 * JS_LAST_MATCH_GROUPS], *last_group[2];
+} JSLastMatch;
+
 typedef struct JSCaches {
     uint32_t epoch;
     uint32_t last_shape_id;
     struct JSShape **pinned;
     int pinned_count, pinned_room;
     struct JSString *characters[256];
+    JSCompiledPattern patterns[64];
 } JSCaches;
 
 typedef struct JSLineColumn {

@@ -103,3 +103,29 @@ static bool js_is_unexpected_token_message(const char *format)
     }
     return false;
 }
+
+static const char *js_v8_regexp_wording(const char *problem)
+{
+    static const char *const wording[][2] = {
+        { "expecting ')'", "Unterminated group" },
+        { "extraneous characters at the end", "Unmatched ')'" },
+        { "nothing to repeat", "Nothing to repeat" },
+        { "unexpected end", "Unterminated character class" },
+        { "invalid class range", "Range out of order in character class" },
+        { "invalid repetition count", "numbers out of order in {} quantifier" },
+        { "invalid group", "Invalid group" },
+        { "invalid group name", "Invalid capture group name" },
+        { "duplicate group name", "Duplicate capture group name" },
+        { "group name not defined", "Invalid named capture referenced" },
+        { "invalid escape sequence in regular expression", "Invalid escape" },
+        { "unknown unicode property name", "Invalid property name" },
+        { "syntax error", "Lone quantifier brackets" },
+        { "too many captures", "Too many captures" },
+        { "stack overflow", "Stack overflow" },
+    };
+    for (int i = 0; i < countof(wording); i++) {
+        if (!strcmp(wording[i][0], problem))
+            return wording[i][1];
+    }
+    return problem;
+}

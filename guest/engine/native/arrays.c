@@ -1,0 +1,298 @@
+// Array methods for dense arrays that nobody has tampered with. Each `quick_` function returns
+// JS_UNINITIALIZED, having done nothing, when QuickJS's general one must run.
+
+#define ELEMENTS(p) ((p)->u.array.u.values)
+#define COUNT(p) ((p)->u.array.count)
+
+// An array without holes, whatever its prototype.
+static JSObject *as_dense(JSValueConst value)
+{
+    JSObject *p = JS_VALUE_GET_OBJ(value);
+    return JS_IsObject(value) && p->class_id == JS_CLASS_ARRAY && p->fast_array && p->prop[0].u.value == js_int32(COUNT(p)) ? p : NULL;
+}
+
+// A dense array whose length may change, with no surprise in its prototypes.
+static JSObject *as_resizable(JSContext *ctx, JSValueConst value)
+{
+    JSObject *p = as_dense(value);
+    return p && p->extensible && ctx->std_array_prototype && p->shape->proto == ctx->array_shape->proto &&
+           (get_shape_prop(p->shape)->flags & JS_PROP_WRITABLE) ? p : NULL;
+}
+
+static bool has_default_species(JSObject *constructor)
+{
+    JSProperty *property;
+    JSShapeProperty *entry = find_own_property(&property, constructor, JS_ATOM_Symbol_species);
+    JSObject *getter = entry && (entry->flags & JS_PROP_TMASK) == JS_PROP_GETSET ? property->u.getset.getter : NULL;
+    return getter && getter->class_id == JS_CLASS_C_FUNCTION && getter->u.cfunc.c_function.getter == js_get_this;
+}
+
+static bool makes_plain_arrays(JSContext *ctx, JSObject *p)
+{
+    JSObject *prototype = ctx->array_shape->proto;
+    return (p->shape == ctx->array_shape || (p->shape->proto == prototype && !find_own_property1(p, JS_ATOM_constructor))) &&
+           own_data_property(prototype, JS_ATOM_constructor) == ctx->array_ctor && has_default_species(JS_VALUE_GET_OBJ(ctx->array_ctor));
+}
+
+static void set_count(JSObject *p, uint32_t count)
+{
+    COUNT(p) = count;
+    p->prop[0].u.value = js_int32(count);
+}
+
+static void copy_retained(JSValue *to, const JSValue *from, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        to[i] = retain(from[i]);
+}
+
+static JSValue js_copy_to_array(JSContext *ctx, const JSValue *values, uint32_t count)
+{
+    JSObject *p = js_new_dense_array(ctx, count);
+    copy_retained(ELEMENTS(p), values, count);
+    return JS_MKPTR(JS_TAG_OBJECT, p);
+}
+
+static uint32_t room_in_front(JSObject *p)
+{
+    return ELEMENTS(p) && BLOCK_SIZE(js_rc(ELEMENTS(p))) == BLOCK_INTERIOR ? JS_REF_COUNT(ELEMENTS(p)) / sizeof(JSValue) : 0;
+}
+
+// Moves the start of the elements within their block, so that a queue costs nothing to shift. The slot
+// before the new start must be free, as it becomes the header that leads back to the block.
+static void move_start(JSObject *p, uint32_t old_room, int distance)
+{
+    ELEMENTS(p) += distance;
+    p->u.array.u1.size -= distance;
+    if (old_room + distance > 0) {
+        block_init(js_rc(ELEMENTS(p)), BLOCK_INTERIOR);
+        JS_REF_COUNT(ELEMENTS(p)) = (old_room + distance) * sizeof(JSValue);
+    }
+}
+
+static void make_room_in_front(JSContext *ctx, JSObject *p, uint32_t needed)
+{
+    uint32_t room = needed + COUNT(p) / 2, size = room + p->u.array.u1.size;
+    JSValue *block = js_malloc(ctx, min_int64(size * (int64_t)sizeof(JSValue), INT32_MAX));
+    if (COUNT(p))
+        memcpy(block + room, ELEMENTS(p), COUNT(p) * sizeof(JSValue));
+    js_free(ctx, ELEMENTS(p));
+    ELEMENTS(p) = block;
+    p->u.array.u1.size = size;
+    move_start(p, 0, room);
+}
+
+// Replaces `removed` elements at `start`, which the caller has taken, moving whichever side is shorter.
+static void replace_range(JSContext *ctx, JSObject *p, uint32_t start, uint32_t removed, const JSValue *added, uint32_t added_count)
+{
+    uint32_t after = COUNT(p) - start - removed;
+    int growth = added_count - removed;
+    if (growth != 0 && start < after && after > 8) {
+        if (growth > (int)room_in_front(p))
+            make_room_in_front(ctx, p, growth);
+        uint32_t room = room_in_front(p);
+        if (start)
+            memmove(ELEMENTS(p) - growth, ELEMENTS(p), start * sizeof(JSValue));
+        move_start(p, room, -growth);
+    } else if (growth != 0) {
+        if (COUNT(p) + growth > p->u.array.u1.size)
+            expand_fast_array(ctx, p, COUNT(p) + growth);
+        if (after)
+            memmove(ELEMENTS(p) + start + added_count, ELEMENTS(p) + start + removed, after * sizeof(JSValue));
+    }
+    copy_retained(ELEMENTS(p) + start, added, added_count);
+    set_count(p, COUNT(p) + growth);
+}
+
+static JSValue quick_array_pop(JSContext *ctx, JSValueConst this_val, bool is_shift)
+{
+    JSObject *p = as_resizable(ctx, this_val);
+    if (!p)
+        return JS_UNINITIALIZED;
+    if (COUNT(p) == 0)
+        return JS_UNDEFINED;
+    JSValue value = ELEMENTS(p)[is_shift ? 0 : COUNT(p) - 1];
+    if (is_shift)
+        replace_range(ctx, p, 0, 1, NULL, 0);
+    else
+        set_count(p, COUNT(p) - 1);
+    return value;
+}
+
+static JSValue quick_array_unshift(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv)
+{
+    JSObject *p = as_resizable(ctx, this_val);
+    if (!p)
+        return JS_UNINITIALIZED;
+    replace_range(ctx, p, 0, 0, argv, argc);
+    return js_int32(COUNT(p));
+}
+
+// Reads an index that counts from the end if negative. False unless it is undefined or an integer.
+static bool read_index(JSValueConst value, uint32_t count, uint32_t *index)
+{
+    if (JS_VALUE_GET_TAG(value) == JS_TAG_INT)
+        *index = JS_VALUE_GET_INT(value) < 0 ? max_int(JS_VALUE_GET_INT(value) + count, 0) : min_int(JS_VALUE_GET_INT(value), count);
+    return JS_VALUE_GET_TAG(value) == JS_TAG_INT || JS_IsUndefined(value);
+}
+
+static JSValue quick_array_slice(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, bool is_splice)
+{
+    JSObject *p = is_splice ? as_resizable(ctx, this_val) : as_dense(this_val);
+    uint32_t start = 0, end = p ? COUNT(p) : 0;
+    if (!p || !makes_plain_arrays(ctx, p) || !read_index(argv[0], COUNT(p), &start))
+        return JS_UNINITIALIZED;
+    if (!is_splice)
+        return read_index(argv[1], COUNT(p), &end) ? js_copy_to_array(ctx, ELEMENTS(p) + start, max_int(end - start, 0)) : JS_UNINITIALIZED;
+    if (argc == 0 || (argc > 1 && JS_VALUE_GET_TAG(argv[1]) != JS_TAG_INT))
+        return JS_UNINITIALIZED;
+    uint32_t removed = argc == 1 ? end - start : min_int(max_int(JS_VALUE_GET_INT(argv[1]), 0), end - start);
+    JSValue result = make_array(ctx, ELEMENTS(p) + start, removed);
+    replace_range(ctx, p, start, removed, argv + 2, max_int(argc - 2, 0));
+    return result;
+}
+
+static bool may_have_property(JSObject *p, JSAtom name)
+{
+    for (; p; p = p->shape->proto) {
+        if (!has_plain_names(p) || find_own_property1(p, name))
+            return true;
+    }
+    return false;
+}
+
+static JSValue quick_array_concat(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv)
+{
+    int64_t total = 0;
+    if (!as_dense(this_val) || !makes_plain_arrays(ctx, as_dense(this_val)))
+        return JS_UNINITIALIZED;
+    for (int i = -1; i < argc; i++) {
+        JSValueConst part = i < 0 ? this_val : argv[i];
+        if (may_have_property(object_or_null(part), JS_ATOM_Symbol_isConcatSpreadable) ||
+            (JS_GetClassID(part) == JS_CLASS_ARRAY && !as_dense(part)))
+            return JS_UNINITIALIZED;
+        total += as_dense(part) ? COUNT(as_dense(part)) : 1;
+    }
+    JSObject *result = js_new_dense_array(ctx, min_int64(total, INT32_MAX));
+    JSValue *to = ELEMENTS(result);
+    for (int i = -1; i < argc; i++) {
+        JSObject *p = as_dense(i < 0 ? this_val : argv[i]);
+        copy_retained(to, p ? ELEMENTS(p) : &argv[i], p ? COUNT(p) : 1);
+        to += p ? COUNT(p) : 1;
+    }
+    return JS_MKPTR(JS_TAG_OBJECT, result);
+}
+
+static bool is_c_function(JSValueConst value, void *function, int magic)
+{
+    JSObject *p = JS_VALUE_GET_OBJ(value);
+    return JS_GetClassID(value) == JS_CLASS_C_FUNCTION && (void *)p->u.cfunc.c_function.generic == function && p->u.cfunc.magic == magic;
+}
+
+// A dense array that iterating would simply read.
+static JSObject *as_plainly_iterable(JSContext *ctx, JSValueConst value)
+{
+    JSObject *p = as_dense(value), *prototype = ctx->array_shape->proto;
+    if (!p || (p->shape != ctx->array_shape && (p->shape->proto != prototype || find_own_property1(p, JS_ATOM_Symbol_iterator))))
+        return NULL;
+    JSValue next = own_data_property(JS_VALUE_GET_OBJ(ctx->class_proto[JS_CLASS_ARRAY_ITERATOR]), JS_ATOM_next);
+    return own_data_property(prototype, JS_ATOM_Symbol_iterator) == ctx->array_proto_values && is_c_function(next, js_array_iterator_next, 0) ? p : NULL;
+}
+
+// `sp` is above an array literal, its next index, and what to spread into it.
+static bool quick_spread(JSContext *ctx, JSValue *sp)
+{
+    JSObject *target = as_dense(sp[-3]), *source = as_plainly_iterable(ctx, sp[-1]);
+    if (!target || !source || sp[-2] != js_int32(COUNT(target)))
+        return false;
+    replace_range(ctx, target, COUNT(target), 0, ELEMENTS(source), COUNT(source));
+    sp[-2] = js_int32(COUNT(target));
+    return true;
+}
+
+static JSValue quick_array_species(JSContext *ctx, JSValueConst original, JSValueConst length)
+{
+    if (JS_GetClassID(original) != JS_CLASS_ARRAY || JS_VALUE_GET_TAG(length) != JS_TAG_INT ||
+        (uint32_t)JS_VALUE_GET_INT(length) > COUNT(JS_VALUE_GET_OBJ(original)) || !makes_plain_arrays(ctx, JS_VALUE_GET_OBJ(original)))
+        return JS_UNINITIALIZED;
+    JSObject *p = js_new_dense_array(ctx, JS_VALUE_GET_INT(length));
+    COUNT(p) = 0;
+    return JS_MKPTR(JS_TAG_OBJECT, p);
+}
+
+// Defines the element after a dense array's last, if it has room. Consumes `value` if it returns true.
+static inline bool quick_array_append(JSValueConst array, int64_t index, JSValue value, int flags)
+{
+    JSObject *p = JS_VALUE_GET_OBJ(array);
+    if (JS_GetClassID(array) != JS_CLASS_ARRAY || !p->fast_array || !p->extensible || index != COUNT(p) || index >= p->u.array.u1.size ||
+        (flags & JS_PROP_C_W_E) != JS_PROP_C_W_E || !(get_shape_prop(p->shape)->flags & JS_PROP_WRITABLE))
+        return false;
+    if (p->prop[0].u.value == js_int32(index))
+        p->prop[0].u.value = js_int32(index + 1);
+    ELEMENTS(p)[COUNT(p)++] = value;
+    return true;
+}
+
+static JSValue quick_array_search(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, bool is_includes)
+{
+    JSObject *p = as_dense(this_val);
+    JSValue wanted = argv[0];
+    uint32_t i = 0, count = p ? COUNT(p) : 0;
+    if (!p || (argc > 1 && !read_index(argv[1], count, &i)) || wanted == JS_NAN)
+        return JS_UNINITIALIZED;
+    const JSValue *elements = ELEMENTS(p);
+    if (JS_IsObject(wanted) || (JS_VALUE_GET_TAG(wanted) == JS_TAG_INT && JS_VALUE_GET_INT(wanted) != 0)) {
+        JSValue alias = JS_IsObject(wanted) ? wanted : js_float64(JS_VALUE_GET_INT(wanted));
+        while (i + 4 <= count && !((elements[i] == wanted) | (elements[i] == alias) | (elements[i + 1] == wanted) | (elements[i + 1] == alias) |
+                                   (elements[i + 2] == wanted) | (elements[i + 2] == alias) | (elements[i + 3] == wanted) | (elements[i + 3] == alias)))
+            i += 4;
+    }
+    for (; i < count; i++) {
+        int is_equal = quick_strict_equals(elements[i], wanted);
+        if (is_equal < 0 ? js_strict_eq(ctx, elements[i], wanted) : is_equal)
+            break;
+    }
+    return is_includes ? js_bool(i < count) : js_int32(i < count ? i : -1);
+}
+
+// An array that was filled out of order is a hash table. Called when that may have lost its last hole.
+static void js_make_dense_again(JSContext *ctx, JSObject *p)
+{
+    JSShape *sh = p->shape;
+    JSShapeProperty *entries = get_shape_prop(sh);
+    uint32_t count = sh->prop_count - 1;
+    // Only once, or a program could make it go back and forth.
+    if (p->prop[0].u.value != js_int32(count) || sh->deleted_prop_count || p->was_made_dense || p->is_prototype ||
+        sh->proto != ctx->array_shape->proto || !(entries[0].flags & JS_PROP_WRITABLE))
+        return;
+    p->was_made_dense = true;
+    for (uint32_t i = 1; i <= count; i++) {
+        if (!__JS_AtomIsTaggedInt(entries[i].atom) || entries[i].flags != JS_PROP_C_W_E)
+            return;
+    }
+    js_object_will_change(ctx->rt, p);
+    ELEMENTS(p) = js_malloc(ctx, count * sizeof(JSValue));
+    for (uint32_t i = 1; i <= count; i++)
+        ELEMENTS(p)[__JS_AtomToUInt32(entries[i].atom)] = p->prop[i].u.value;
+    js_free(ctx, p->prop);
+    p->prop = js_malloc(ctx, ctx->array_shape->prop_size * sizeof(JSProperty));
+    p->shape = js_dup_shape(ctx->array_shape);
+    js_free_shape(ctx->rt, sh);
+    p->fast_array = true;
+    p->u.array.u1.size = count;
+    set_count(p, count);
+}
+
+// An array that is being joined reads as empty within itself.
+static JSValue js_array_join(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, int is_locale)
+{
+    JSValueLink link = { ctx->rt->joining, this_val };
+    for (JSValueLink *outer = link.next; outer; outer = outer->next) {
+        if (outer->value == this_val)
+            return js_empty_string(ctx->rt);
+    }
+    ctx->rt->joining = &link;
+    JSValue text = js_array_join_once(ctx, this_val, argc, argv, is_locale);
+    ctx->rt->joining = link.next;
+    return text;
+}

@@ -1,0 +1,226 @@
+// Two instructions for the regular expression matcher, and the analysis behind them.
+//
+// REOP_repeat matches one character, or greedily many, against a bitmap of the first 256. For the others
+// it asks the ordinary instruction that follows it. Where REOP_scan stands, a match may start at any later
+// position, and it skips those whose character cannot be a match's first.
+
+#define REPEAT_MIN 1
+#define REPEAT_MAX 5
+#define REPEAT_BITMAP 9
+#define REPEAT_SIZE 41
+#define BITMAP_BYTES 32
+#define SCAN_SIZE 11 // of the three instructions that it replaces
+#define SCAN_ONLY 1  // 1 + the one character that every match starts with, or 0
+#define SCAN_ANY 5   // a match may be empty, or start with anything
+#define HAS_BIT(bitmap, c) ((bitmap)[(c) >> 3] >> ((c) & 7) & 1)
+
+static inline bool is_line_terminator(uint32_t c);
+
+// The size of the instruction if it matches exactly one character, else 0.
+static inline int re_single_size(const uint8_t *pc)
+{
+    switch (*pc) {
+    case REOP_range: case REOP_range_i: return 3 + 4 * get_u16(pc + 1);
+    case REOP_range32: case REOP_range32_i: return 3 + 8 * get_u16(pc + 1);
+    default: return *pc >= REOP_char && *pc <= REOP_not_space ? reopcode_info[*pc].size : 0;
+    }
+}
+
+static inline uint32_t re_range_bound(const uint8_t *pc, int index)
+{
+    if (*pc >= REOP_range32)
+        return get_u32(pc + 3 + 4 * index);
+    uint32_t bound = get_u16(pc + 3 + 2 * index);
+    return bound == 0xffff && index % 2 ? UINT32_MAX : bound;
+}
+
+static bool re_single_matches(const uint8_t *pc, uint32_t c, bool is_unicode)
+{
+    if (*pc == REOP_char_i || *pc == REOP_char32_i || *pc == REOP_range_i || *pc == REOP_range32_i)
+        c = lre_canonicalize(c, is_unicode);
+    switch (*pc) {
+    case REOP_char: case REOP_char_i: return c == get_u16(pc + 1);
+    case REOP_char32: case REOP_char32_i: return c == get_u32(pc + 1);
+    case REOP_dot: return !is_line_terminator(c);
+    case REOP_any: return true;
+    case REOP_space: return lre_is_space(c);
+    case REOP_not_space: return !lre_is_space(c);
+    }
+    for (int low = 0, high = get_u16(pc + 1); low < high;) {
+        int middle = (low + high) / 2;
+        if (c < re_range_bound(pc, 2 * middle))
+            high = middle;
+        else if (c > re_range_bound(pc, 2 * middle + 1))
+            low = middle + 1;
+        else
+            return true;
+    }
+    return false;
+}
+
+static void re_add_to_bitmap(uint8_t *bitmap, const uint8_t *pc, bool is_unicode)
+{
+    if (*pc == REOP_range || *pc == REOP_range32) {
+        for (int i = 0; i < get_u16(pc + 1); i++) {
+            for (uint32_t c = re_range_bound(pc, 2 * i), last = min_uint32(re_range_bound(pc, 2 * i + 1), 255); c <= last; c++)
+                bitmap[c >> 3] |= 1 << (c & 7);
+        }
+    } else if (*pc == REOP_char || (*pc == REOP_char_i && get_u16(pc + 1) < 128)) {
+        uint32_t c = get_u16(pc + 1), other = *pc == REOP_char_i && (c | 0x20) - 'a' < 26 ? c ^ 0x20 : c;
+        if (c < 256)
+            bitmap[c >> 3] |= 1 << (c & 7), bitmap[other >> 3] |= 1 << (other & 7);
+    } else {
+        for (uint32_t c = 0; c < 256; c++)
+            bitmap[c >> 3] |= re_single_matches(pc, c, is_unicode) << (c & 7);
+    }
+}
+
+static int dbuf_insert(DynBuf *s, int pos, int len);
+
+// Makes the atom at `start`, which ends the code, a REOP_repeat. Returns false if it is not one character.
+static bool re_make_repeat(REParseState *s, int start, uint32_t min, uint32_t max)
+{
+    int size = s->byte_code.size - start;
+    uint8_t *pc = s->byte_code.buf + start;
+    if (size > REPEAT_SIZE && *pc == REOP_repeat) {
+        if (size != REPEAT_SIZE + re_single_size(pc + REPEAT_SIZE) || get_u32(pc + REPEAT_MIN) != 1 || get_u32(pc + REPEAT_MAX) != 1)
+            return false;
+    } else {
+        if (size == 0 || size != re_single_size(pc) || dbuf_insert(&s->byte_code, start, REPEAT_SIZE))
+            return false;
+        pc = memset(s->byte_code.buf + start, 0, REPEAT_SIZE);
+        *pc = REOP_repeat;
+        re_add_to_bitmap(pc + REPEAT_BITMAP, pc + REPEAT_SIZE, s->is_unicode);
+    }
+    put_u32(pc + REPEAT_MIN, min);
+    put_u32(pc + REPEAT_MAX, max);
+    return true;
+}
+
+typedef struct REStart {
+    uint8_t bitmap[BITMAP_BYTES];
+    bool may_be_wide, may_be_anything, is_unanchored;
+    bool is_unicode;
+    int budget;
+} REStart;
+
+// Adds what the code at `pc` can match first. The paths that `^` pins to the start count for nothing.
+static void re_find_start(REStart *start, const uint8_t *pc, int depth)
+{
+    while (--start->budget > 0 && depth < 50) {
+        int op = *pc;
+        const uint8_t *next = pc + reopcode_info[op].size, *target = op >= REOP_goto && op <= REOP_negative_lookahead ? next + (int32_t)get_u32(next - 4) : NULL;
+        if (op == REOP_repeat || re_single_size(pc)) {
+            const uint8_t *single = op == REOP_repeat ? next : pc;
+            for (int i = 0; op == REOP_repeat && i < BITMAP_BYTES; i++)
+                start->bitmap[i] |= pc[REPEAT_BITMAP + i];
+            if (op != REOP_repeat)
+                re_add_to_bitmap(start->bitmap, pc, start->is_unicode);
+            start->may_be_wide |= *single != REOP_char || get_u16(single + 1) > 255;
+            start->is_unanchored = true;
+            if (op != REOP_repeat || get_u32(pc + REPEAT_MIN) > 0)
+                return;
+            next += re_single_size(single);
+        } else if (op == REOP_line_start) {
+            return;
+        } else if (op == REOP_split_goto_first || op == REOP_split_next_first) {
+            // Alternatives nest to the left, so it is the right that can be followed by recursion.
+            re_find_start(start, target, depth + 1);
+        } else if (op == REOP_goto || op == REOP_lookahead || op == REOP_negative_lookahead) {
+            next = target;
+        } else if (!(op >= REOP_line_start_m && op <= REOP_line_end_m) && !(op >= REOP_save_start && op <= REOP_save_reset) &&
+                   !(op >= REOP_set_i32 && op <= REOP_not_word_boundary_i) && op != REOP_set_char_pos) {
+            break;
+        }
+        pc = next;
+    }
+    start->may_be_anything = start->is_unanchored = true;
+}
+
+// Replaces the loop that starts a pattern that is not sticky.
+static void re_plan_scan(uint8_t *header, bool is_unicode)
+{
+    uint8_t *scan = header + RE_HEADER_LEN;
+    REStart start = { .is_unicode = is_unicode, .budget = 20000 };
+    re_find_start(&start, scan + SCAN_SIZE, 0);
+    memset(scan, 0, SCAN_SIZE);
+    if (!start.is_unanchored) {
+        *scan = REOP_goto;
+        put_u32(scan + 1, SCAN_SIZE - 5);
+        return;
+    }
+    int count = 0, only = 0;
+    for (int i = 0; i < BITMAP_BYTES; i++) {
+        count += __builtin_popcount(start.bitmap[i]);
+        only += start.bitmap[i] ? 8 * i + __builtin_ctz(start.bitmap[i]) : 0;
+    }
+    *scan = REOP_scan;
+    put_u32(scan + SCAN_ONLY, count == 1 && !start.may_be_wide ? only + 1 : 0);
+    scan[SCAN_ANY] = start.may_be_anything;
+    memcpy(header + RE_HEADER_FIRST_CHARS, start.bitmap, BITMAP_BYTES);
+}
+
+// The first position from `at` on where a match may start, or NULL. The subject's start always counts.
+static force_inline const uint8_t *re_scan(const uint8_t *scan, const uint8_t *at, const uint8_t *start, const uint8_t *end, bool is_wide)
+{
+    const uint8_t *bitmap = scan - RE_HEADER_LEN + RE_HEADER_FIRST_CHARS;
+    if (scan[SCAN_ANY] || at == start)
+        return at;
+    if (get_u32(scan + SCAN_ONLY)) {
+        at += js_find_unit(at, (end - at) >> is_wide, is_wide, get_u32(scan + SCAN_ONLY) - 1) << is_wide;
+    } else if (is_wide) {
+        while (at < end && get_u16(at) < 256 && !HAS_BIT(bitmap, get_u16(at)))
+            at += 2;
+    } else {
+        while (end - at >= 4 && !(HAS_BIT(bitmap, at[0]) | HAS_BIT(bitmap, at[1]) | HAS_BIT(bitmap, at[2]) | HAS_BIT(bitmap, at[3])))
+            at += 4;
+        while (at < end && !HAS_BIT(bitmap, *at))
+            at++;
+    }
+    return at < end ? at : NULL;
+}
+
+// False if the code at `pc` is sure to fail at `at`. It looks at one character.
+static force_inline bool re_may_match(const uint8_t *pc, const uint8_t *at, const uint8_t *end, bool is_wide)
+{
+    if (*pc == REOP_save_start || *pc == REOP_save_end)
+        pc += 3;
+    if (*pc == REOP_char)
+        return at < end && (is_wide ? get_u16(at) : *at) == get_u16(pc + 1);
+    if (*pc != REOP_repeat || get_u32(pc + REPEAT_MIN) == 0)
+        return *pc != REOP_line_end || at == end;
+    return at < end && ((is_wide && at[1]) || HAS_BIT(pc + REPEAT_BITMAP, *at));
+}
+
+// Matches up to `limit` characters of a repeat. Returns where it stopped, and how many it fell short by.
+static no_inline const uint8_t *re_repeat_wide(const uint8_t *pc, const uint8_t *at, const uint8_t *end, uint32_t *limit, bool is_unicode)
+{
+    uint32_t left = *limit;
+    for (; left > 0 && at < end; left--) {
+        uint32_t c = get_u16(at), size = 2;
+        if (is_unicode && is_hi_surrogate(c) && at + 2 < end && is_lo_surrogate(get_u16(at + 2)))
+            c = from_surrogate(c, get_u16(at + 2)), size = 4;
+        if (c < 256 ? !HAS_BIT(pc + REPEAT_BITMAP, c) : !re_single_matches(pc + REPEAT_SIZE, c, is_unicode))
+            break;
+        at += size;
+    }
+    *limit = left;
+    return at;
+}
+
+// Moves `*at` past as many characters as the repeat allows. Returns where its minimum ended, or NULL.
+static force_inline const uint8_t *re_repeat(const uint8_t *pc, const uint8_t **at, const uint8_t *end, int width)
+{
+    uint32_t min = get_u32(pc + REPEAT_MIN), max = get_u32(pc + REPEAT_MAX);
+    const uint8_t *start = *at, *p = start;
+    if (width) {
+        max -= min;
+        start = min ? re_repeat_wide(pc, start, end, &min, width == 2) : start;
+        *at = max && !min ? re_repeat_wide(pc, start, end, &max, width == 2) : start;
+        return min ? NULL : start;
+    }
+    for (end = end - p > max ? p + max : end; p < end && HAS_BIT(pc + REPEAT_BITMAP, *p);)
+        p++;
+    *at = p;
+    return p - start < min ? NULL : start + min;
+}

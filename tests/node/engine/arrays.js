@@ -1,0 +1,25 @@
+const { below, pick, repeat, sample } = require('./random.cjs');
+
+const value = () => pick([0, -0, 1, 2, 1.5, NaN, 'a', '1', undefined, null, 3 / 1.5]);
+const index = () => pick([below(30), -below(30), undefined, 1.5]);
+const values = () => repeat(below(5), value);
+let list = [];
+const steps = [
+  () => list.push(...values()), () => list.push(...values()), () => list.unshift(...values()),
+  () => list.pop(), () => list.shift(), () => list.shift(),
+  () => list.splice(index(), below(3), ...values()), () => list.slice(index(), index()),
+  () => list.indexOf(value(), index()), () => list.includes(value(), index()),
+  () => list.concat(value(), values()), () => [...list, ...list], () => list.map((x) => [x]), () => list.filter(Boolean),
+  () => below(20) || (list.length = below(list.length + 1)),
+  () => below(30) || (list[list.length + 1] = 1, list[list.length - 2] = 2),
+  () => below(60) || (list = []),
+];
+sample('changes', 20000, () => [pick(steps)(), list]);
+
+sample('sort', 300, () => repeat(below(300), (i) => [below(20), i]).sort((a, b) => a[0] - b[0]));
+sample('inconsistent sort', 300, () => repeat(below(30), () => below(100)).sort((a, b) => (a > b ? 1 : pick([0, -1]))));
+sample('filled backwards', 50, () => {
+  const filled = new Array(below(40));
+  for (let i = filled.length; i-- > 0;) filled[i] = i;
+  return [filled.push(1), Object.keys(filled), filled];
+});
