@@ -225,7 +225,8 @@ fn record(tree: &Tree, id: Id, usage: Usage, omits_addresses: bool) -> Object {
     package.integrity.as_deref().map(|integrity| put("integrity", integrity.into()));
     let dev_optional = usage.dev_or_optional && !usage.dev && !usage.optional;
     let flags = [("dev", usage.dev), ("devOptional", dev_optional), ("optional", usage.optional), ("peer", usage.peer)];
-    record.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| (key.into(), true.into())));
+    let flags = if usage.optional_peer { &[("extraneous", true)][..] } else { &flags };
+    record.extend(flags.iter().copied().filter(|(_, is_set)| *is_set).map(|(key, _)| (key.into(), true.into())));
     record.extend(package.fields().map(|(key, value)| (key.clone(), value.clone())));
     record
 }

@@ -97,12 +97,12 @@ pub fn install(session: &Session, request: &Request) -> Result<Summary> {
     }
 
     let locked = (touches_tree && stand_ins::is_needed(&resolver.tree)).then(|| resolver.tree.clone());
-    let mut swaps = Vec::new();
+    let (mut swaps, mut warnings) = (Vec::new(), resolver.peer_warnings());
     if locked.is_some() {
-        swaps = stand_ins::apply(&mut resolver, &wanted, &installed)?;
+        swaps = stand_ins::apply(&mut resolver, &wanted, &installed, &mut warnings)?;
         wanted = wanted_packages(session, &resolver.tree, true)?;
     }
-    let Resolver { tree, warnings, .. } = resolver;
+    let tree = resolver.tree;
     fetcher.progress.clear();
     warnings.iter().for_each(|warning| session.log.warn(warning));
 
@@ -118,6 +118,9 @@ pub fn install(session: &Session, request: &Request) -> Result<Summary> {
     };
     if touches_tree && plan.is_empty() {
         bins::complete(session, &tree, &plan.keep)?;
+    }
+    if !added.is_empty() && touches_tree {
+        stand_ins::mend_loaders(&tree, &swaps)?;
     }
     stand_ins::describe(&tree, &swaps, &added).inspect(|line| session.log.notice(line));
 
@@ -144,7 +147,7 @@ pub fn omitted(session: &Session) -> Usage {
     let omits = |kind: &str, is_implied: bool| (is_implied || lists("omit", kind)) && !lists("include", kind);
     let (dev, optional, peer) =
         (omits("dev", is_production), omits("optional", config.is_off("optional")), omits("peer", false));
-    Usage { dev, optional, peer, dev_or_optional: false }
+    Usage { dev, optional, peer, ..Usage::default() }
 }
 
 /// By id, whether the package is to be on disk.

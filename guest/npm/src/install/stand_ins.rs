@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use super::installed::Installed;
 use crate::error::Result;
-use crate::json;
 use crate::model::package::{Origin, Package};
 use crate::resolve::Resolver;
 use crate::resolve::needs::{Item, Kind, Need};
 use crate::resolve::tree::{Id, Role, Tree};
+use crate::{files, json};
 
 #[derive(Clone, Copy, PartialEq)]
 enum How {
@@ -27,6 +27,9 @@ const TABLE: [(&str, &str, How); 5] = [
     ("@parcel/watcher", "@parcel/watcher-wasm", How::Instead),
     ("@swc/core", "@swc/wasm", How::Beside),
 ];
+
+/// Builds that load in no Node: this one does not export the function table that its loader reads.
+const BROKEN: [&str; 1] = ["@parcel/watcher-wasm@2.6.0"];
 
 /// How napi-rs names the build for this platform, and the one for WebAssembly.
 const NAPI_NATIVE: &str = "-linux-x64-gnu";
@@ -71,11 +74,18 @@ fn stand_in_for(package: &Package) -> Option<(String, How, bool)> {
         .or_else(|| Some((format!("{}{NAPI_WASM}", implied()?), How::Beside, false)))
 }
 
+/// For when the stand-in's own version is not to be had: the last compatible one before it.
+fn earlier(name: &str, native: &Package) -> Need {
+    let (major, minor) = native.version.as_ref().map_or((0, 0), |version| (version.major(), version.minor()));
+    let range = format!(">={major}.{}.0 <{}", if major == 0 { minor } else { 0 }, native.version_text());
+    Need::new(name, &range, Kind::Production, "/")
+}
+
 /// A native package that has been given a stand-in.
 pub struct Swap {
     pub id: Id,
-    pub native: String,
-    pub stand_in: String,
+    native: Rc<Package>,
+    stand_in: Rc<Package>,
 }
 
 pub fn is_needed(tree: &Tree) -> bool {
@@ -83,7 +93,12 @@ pub fn is_needed(tree: &Tree) -> bool {
 }
 
 /// Swaps those of the `wanted` packages, by id, that have a stand-in.
-pub fn apply(resolver: &mut Resolver, wanted: &[bool], installed: &Installed) -> Result<Vec<Swap>> {
+pub fn apply(
+    resolver: &mut Resolver,
+    wanted: &[bool],
+    installed: &Installed,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Swap>> {
     resolver.options.nests = true;
     resolver.options.is_frozen = false;
     resolver.options.updates.clear();
@@ -106,6 +121,8 @@ pub fn apply(resolver: &mut Resolver, wanted: &[bool], installed: &Installed) ->
             Kind::Production,
             "/",
         );
+        let need =
+            if BROKEN.contains(&&*format!("{name}@{}", need.text)) { earlier(&name, &item.package) } else { need };
         let was_settled = installed.is_own
             && installed.get(&resolver.tree[id].location).is_some_and(|entry| entry.package.is_same(&item.package));
         if is_sure || !was_settled || resolver.at_hand(&need).is_some() {
@@ -119,21 +136,24 @@ pub fn apply(resolver: &mut Resolver, wanted: &[bool], installed: &Installed) ->
     }
 
     let mut swaps = Vec::new();
-    for (id, need, how, is_sure) in candidates {
+    for (id, mut need, how, is_sure) in candidates {
         let native = resolver.tree[id].item.clone();
         let locked = resolver.tree.provider(id, &need).map(|found| resolver.tree[found].item.package.clone());
-        let stand_in = match locked.map_or_else(|| resolver.look_up(&need), Ok) {
+        let mut found = locked.map_or_else(|| resolver.look_up(&need), Ok);
+        if is_sure && found.as_ref().is_err_and(|error| matches!(&*error.code, "ETARGET" | "ENOTCACHED")) {
+            need = Rc::new(earlier(&need.name, &native.package));
+            found = resolver.look_up(&need);
+        }
+        let stand_in = match found {
             Ok(stand_in) => stand_in,
             Err(error) if !is_sure || matches!(&*error.code, "E404" | "ETARGET" | "ENOTCACHED") => {
-                let cause = error.message.lines().next().unwrap_or_default();
-                resolver.warnings.extend(
-                    is_sure.then(|| format!("{} has no stand-in, and will not run here: {cause}", native.package.id())),
-                );
+                let (id, cause) = (native.package.id(), error.message.lines().next().unwrap_or_default());
+                warnings.extend(is_sure.then(|| format!("{id} has no stand-in, and will not run here: {cause}")));
                 continue;
             }
             Err(error) => return Err(error),
         };
-        swaps.push(Swap { id, native: native.package.name.clone(), stand_in: stand_in.name.clone() });
+        swaps.push(Swap { id, native: native.package.clone(), stand_in: stand_in.clone() });
         let item = match how {
             How::Instead => resolver.rules.item(&native.name, stand_in, native.scope),
             How::Beside => {
@@ -153,10 +173,28 @@ pub fn apply(resolver: &mut Resolver, wanted: &[bool], installed: &Installed) ->
     Ok(swaps)
 }
 
-/// The line that tells the user, if any of the swapped packages has just been installed.
+/// `@swc/core` falls back to `@swc/wasm` only after an unguarded `require` of its loader, which
+/// throws. The mended loader exports `false` instead, and still prefers a native build where one runs.
+pub fn mend_loaders(tree: &Tree, swaps: &[Swap]) -> Result<()> {
+    const GIVING_UP: &str = "\nif (!nativeBinding) {";
+    const WAY_OUT: &str = " return void (module.exports = false);";
+    for swap in swaps.iter().filter(|swap| swap.native.name == "@swc/core") {
+        let file = format!("{}/binding.js", tree.folder(swap.id));
+        let loader = files::read_text(&file)?.filter(|loader| !loader.contains(WAY_OUT)).unwrap_or_default();
+        if let Some((before, after)) = loader.rsplit_once(GIVING_UP) {
+            files::write_whole(&file, [before, GIVING_UP, WAY_OUT, after].concat().as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
+/// The line that tells the user, if any of the stand-ins has just been installed.
 pub fn describe(tree: &Tree, swaps: &[Swap], added: &[Id]) -> Option<String> {
-    let is_news = |swap: &&Swap| added.iter().any(|&id| id == swap.id || tree[id].item.package.name == swap.stand_in);
-    let pairs: BTreeSet<_> =
-        swaps.iter().filter(is_news).map(|swap| format!("{} for {}", swap.stand_in, swap.native)).collect();
-    (!pairs.is_empty()).then(|| format!("using WebAssembly builds: {}", Vec::from_iter(pairs).join(", ")))
+    let news = swaps.iter().filter(|swap| added.iter().any(|&id| tree[id].item.package.name == swap.stand_in.name));
+    let pairs = news.map(|Swap { native, stand_in, .. }| match native.version == stand_in.version {
+        true => format!("{} for {}", stand_in.name, native.name),
+        false => format!("{} for {}", stand_in.id(), native.id()),
+    });
+    let pairs = Vec::from_iter(pairs.collect::<BTreeSet<_>>());
+    (!pairs.is_empty()).then(|| format!("using WebAssembly builds: {}", pairs.join(", ")))
 }

@@ -14,7 +14,7 @@ pub mod tree;
 pub mod usage;
 
 use std::cmp::Ordering;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use self::fit::{Candidate, Group};
@@ -94,7 +94,6 @@ pub struct Resolver<'a> {
     pub tree: Tree,
     pub source: &'a mut dyn Source,
     pub options: Options,
-    pub warnings: Vec<String>,
     /// Whether a package has been placed or removed.
     pub is_changed: bool,
     pub rules: &'a Rules,
@@ -102,7 +101,7 @@ pub struct Resolver<'a> {
     /// By id, how often the node has been put in the queue.
     visits: Vec<u32>,
     /// Peer needs that stay unmet.
-    overruled: HashSet<(Id, String)>,
+    overruled: BTreeSet<(Id, String)>,
 }
 
 impl<'a> Resolver<'a> {
@@ -113,8 +112,8 @@ impl<'a> Resolver<'a> {
             return Err(Error::new("EOVERRIDE", message));
         }
         let tree = Tree::new(&rules.root, root, is_global);
-        let (warnings, queue, visits, overruled) = Default::default();
-        Ok(Self { tree, source, options, warnings, is_changed: false, rules, queue, visits, overruled })
+        let (queue, visits, overruled) = Default::default();
+        Ok(Self { tree, source, options, is_changed: false, rules, queue, visits, overruled })
     }
 
     /// Starts from the packages of an earlier install, which stay where they still meet their needs.

@@ -95,14 +95,21 @@ impl Resolver<'_> {
         })
     }
 
-    /// Lets a peer need go unmet, with a warning.
+    /// Lets a peer need go unmet.
     fn overrule(&mut self, from: Id, need: &Need) {
-        if self.overruled.insert((from, need.name.clone()))
-            && let Some(found) = self.tree.find(from, &need.name)
-        {
-            let clash = peers::describe(&self.tree[from].item.package, need, &self.tree[found].item.package, None);
-            self.warnings.push(format!("ERESOLVE overriding peer dependency\n{clash}"));
-        }
+        self.overruled.insert((from, need.name.clone()));
+    }
+
+    /// A warning for each peer need that was overruled and is still unmet.
+    pub fn peer_warnings(&self) -> Vec<String> {
+        let tree = &self.tree;
+        let warnings = self.overruled.iter().filter(|(from, _)| !tree[*from].is_removed).filter_map(|(from, name)| {
+            let need = tree[*from].item.needs.get(name)?;
+            let found = tree.find(*from, name).filter(|&found| !tree.suits(*from, need, found))?;
+            let clash = peers::describe(&tree[*from].item.package, need, &tree[found].item.package, None);
+            Some(format!("ERESOLVE overriding peer dependency\n{clash}"))
+        });
+        warnings.collect()
     }
 
     /// Versions that need each other in a ring would nest without end, so the ring is closed by a link.
@@ -157,8 +164,7 @@ impl Resolver<'_> {
         evicted.extend(leftovers);
         evicted.into_iter().for_each(|other| self.tree.remove(other));
         bereft.into_iter().for_each(|from| self.revisit(from));
-        // A neighbour of the user's may be about to be replaced too, so it is judged on its next visit.
-        overruled.into_iter().for_each(|(neighbour, _)| self.revisit(neighbour));
+        overruled.into_iter().for_each(|(neighbour, need)| self.overrule(neighbour, &need));
         id
     }
 

@@ -1,4 +1,4 @@
-//! Resolves against a registry in memory. Each expected tree is the one that npm 11 builds.
+//! Resolves against a registry in memory.
 
 use std::rc::Rc;
 

@@ -14,6 +14,7 @@ pub struct Usage {
     pub optional: bool,
     pub dev_or_optional: bool,
     pub peer: bool,
+    pub optional_peer: bool,
 }
 
 impl Usage {
@@ -33,7 +34,8 @@ pub fn reachable(tree: &Tree, seeds: &[Id], follow: impl Fn(&Need, Id) -> bool) 
         if !std::mem::replace(&mut reached[id], true) {
             pending.extend(tree.link_target(id));
             pending.extend(tree.dependencies(id).filter(|(need, found)| follow(need, *found)).map(|(_, found)| found));
-            pending.extend(tree[id].children.values().filter(|&&child| tree[child].role == Role::Bundled));
+            let is_stowaway = |child: Id| tree[child].role == Role::Bundled && tree.dependents(child).next().is_none();
+            pending.extend(tree[id].children.values().filter(|&&child| is_stowaway(child)));
         }
     }
     reached
@@ -46,15 +48,30 @@ pub fn usages(tree: &Tree) -> Vec<Usage> {
     let optional = without(Need::is_optional);
     let either = without(|need| need.kind == Kind::Development || need.is_optional());
     let peer = without(Need::is_peer);
-    let usage =
-        |id: Id| Usage { dev: !dev[id], optional: !optional[id], dev_or_optional: !either[id], peer: !peer[id] };
+    let optional_peer = without(|need| need.kind == Kind::OptionalPeer);
+    let usage = |id: Id| Usage {
+        dev: !dev[id],
+        optional: !optional[id],
+        dev_or_optional: !either[id],
+        peer: !peer[id],
+        optional_peer: !optional_peer[id],
+    };
     (0..tree.capacity()).map(usage).collect()
 }
 
-/// Removes what nothing needs, and says whether there was any. Being an optional peer is not enough
-/// to stay, unless `keeps_optional_peers`.
+/// Removes what nothing needs, and says whether there was any. Unless `keeps_optional_peers`, being
+/// one is enough to stay only where an unsuitable version would be found instead.
 pub fn prune(tree: &mut Tree, keeps_optional_peers: bool) -> bool {
-    let needed = reachable(tree, &[ROOT], |need, _| keeps_optional_peers || need.kind != Kind::OptionalPeer);
+    let hides_misfit = |need: &Need, id: Id| {
+        let above = tree[id].parent.and_then(|parent| tree.find(tree[parent].parent?, &need.name));
+        above.is_some_and(|other| !need.accepts(&tree[other].item))
+    };
+    let needed = reachable(tree, &[ROOT], |need, id| {
+        keeps_optional_peers
+            || need.kind != Kind::OptionalPeer
+            || hides_misfit(need, id)
+            || tree[id].role == Role::Bundled
+    });
     let unneeded: Vec<_> = tree.ids().filter(|&id| !needed[id]).collect();
     unneeded.iter().for_each(|&id| tree.remove(id));
     !unneeded.is_empty()

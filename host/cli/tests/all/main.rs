@@ -5,5 +5,6 @@ mod api;
 mod cli;
 mod hostile;
 mod network;
+mod npm;
 mod support;
 mod terminal;

@@ -78,9 +78,11 @@ impl Fetch<'_> {
         };
         let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
         let download = self.download(route, headers, cached.as_ref().map(|(validity, _)| validity)).await;
-        let (validity, body, headers) = match (download, cached) {
-            (Ok(download), Some((validity, body))) if download.is_unchanged => (validity, body, download.headers),
-            (Ok(download), _) => (Validity::default(), download.body, download.headers),
+        let (validity, body, headers, provenance) = match (download, cached) {
+            (Ok(download), Some((validity, body))) if download.is_unchanged => {
+                (validity, body, download.headers, Provenance::Cache)
+            }
+            (Ok(download), _) => (Validity::default(), download.body, download.headers, Provenance::Server),
             // As in npm, an old copy is better than none while the registry is down.
             (Err(failure), Some((_, body))) if failure.is_outage() && self.freshness != Freshness::Reload => {
                 return answer(body, Provenance::Cache);
@@ -90,7 +92,7 @@ impl Fetch<'_> {
         if let Some(validity) = validity.renewed(&headers) {
             block_in_place(|| shelf.store_response(&key, validity, &body));
         }
-        answer(body, Provenance::Server)
+        answer(body, provenance)
     }
 
     async fn archive(&self, route: &Route, archive: &Archive) -> Answer {
