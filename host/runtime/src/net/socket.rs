@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::io;
+use std::mem::MaybeUninit;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::task::{Context, Wake, Waker};
@@ -62,14 +63,21 @@ impl HostStream {
         Ok(Self::new(stream, local, to))
     }
 
-    /// Tries `call` at once, since the reactor may not yet know that the socket is ready.
-    fn attempt<T>(&self, interest: Interest, mut call: impl FnMut() -> rustix::io::Result<T>) -> Result<T, Errno> {
-        let mut tried = false;
-        let result = self.stream.try_io(interest, || {
-            tried = true;
-            Ok(call()?)
+    /// Moves up to `length` bytes with `call`, whether or not the reactor knows yet that it can.
+    fn attempt(
+        &self,
+        interest: Interest,
+        length: usize,
+        mut call: impl FnMut() -> rustix::io::Result<usize>,
+    ) -> Result<usize, Errno> {
+        let mut outcome = None;
+        // A short count also means that the socket is exhausted. Telling the reactor so saves the
+        // guest a turn of its event loop that would only find `EAGAIN`.
+        let _ = self.stream.try_io(interest, || match *outcome.insert(call()) {
+            Ok(count) if 0 < count && count < length => Err(io::ErrorKind::WouldBlock.into()),
+            moved => Ok(moved?),
         });
-        if tried { result.map_err(from_io) } else { call().map_err(from_io) }
+        outcome.unwrap_or_else(call).map_err(from_io)
     }
 }
 
@@ -79,16 +87,18 @@ impl Description for HostStream {
     }
 
     fn read(&self, limit: usize) -> Result<Vec<u8>, Errno> {
-        let mut buffer = [std::mem::MaybeUninit::<u8>::uninit(); READ_LIMIT];
-        self.attempt(Interest::READABLE, || {
-            let ((bytes, _), _) =
-                rustix::net::recv(&self.stream, &mut buffer[..limit.min(READ_LIMIT)], RecvFlags::empty())?;
-            Ok(bytes.to_vec())
-        })
+        let limit = limit.min(READ_LIMIT);
+        let (mut buffer, mut received) = ([MaybeUninit::<u8>::uninit(); READ_LIMIT], Vec::new());
+        self.attempt(Interest::READABLE, limit, || {
+            let ((bytes, _), count) = rustix::net::recv(&self.stream, &mut buffer[..limit], RecvFlags::empty())?;
+            received = bytes.to_vec();
+            Ok(count)
+        })?;
+        Ok(received)
     }
 
     fn write(&self, bytes: Cow<'_, [u8]>) -> Result<usize, Errno> {
-        self.attempt(Interest::WRITABLE, || rustix::net::send(&self.stream, &bytes, SendFlags::empty()))
+        self.attempt(Interest::WRITABLE, bytes.len(), || rustix::net::send(&self.stream, &bytes, SendFlags::empty()))
     }
 
     fn poll(&self, wanted: Readiness, listener: &Arc<dyn Listener>) -> Readiness {
