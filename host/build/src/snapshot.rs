@@ -40,24 +40,43 @@ struct Datetime {
 pub fn run(job: &Job) -> Result<()> {
     fs::create_dir_all(&job.out)?;
     fs::create_dir_all(&job.cache)?;
-    let cache = Arc::new(CodeCache::open(&job.cache.join(format!("{}.functions", job.name))));
-    let engine = Engine::new(nodecell_engine_config::config().enable_incremental_compilation(cache.clone())?)?;
-
     let core = fs::read(&job.core).with_context(|| format!("reading {}", job.core.display()))?;
-    let component = ComponentEncoder::default().module(&core)?.encode()?;
     let sources = job.sources.as_deref().map(read_sources).transpose()?.unwrap_or_default();
+    let output = |extension| job.out.join(&job.name).with_extension(extension);
+
+    // Rewriting the outputs would make cargo relink the host.
+    let stamp = job.cache.join(&job.name).with_extension("inputs");
+    let inputs = fingerprint(&core, &sources)?;
+    if fs::read(&stamp).is_ok_and(|last| last == inputs)
+        && ["wasm", "cwasm", "manifest"].map(output).iter().all(|path| path.exists())
+    {
+        return Ok(());
+    }
+
+    let cache = Arc::new(CodeCache::open(&stamp.with_extension("code")));
+    let engine = Engine::new(nodecell_engine_config::config().enable_incremental_compilation(cache.clone())?)?;
+    let component = ComponentEncoder::default().module(&core)?.encode()?;
     let executor = tokio::runtime::Builder::new_current_thread().build()?;
     let prepared = executor.block_on(prepare(&engine, &component, sources));
-    let built = prepared.and_then(|(snapshot, programs)| {
-        let precompiled = engine.precompile_component(&snapshot)?;
-        let manifest = format!("{:x}\n{}\n", Sha256::digest(&precompiled), programs.join("\n"));
-        for (extension, bytes) in [("wasm", snapshot), ("cwasm", precompiled), ("manifest", manifest.into_bytes())] {
-            replace(&job.out.join(&job.name).with_extension(extension), &bytes)?;
-        }
-        Ok(())
-    });
     cache.save()?;
-    built.with_context(|| format!("preparing the {} guest", job.name))
+    let (snapshot, programs) = prepared.with_context(|| format!("preparing the {} guest", job.name))?;
+
+    let precompiled = engine.precompile_component(&snapshot)?;
+    let manifest = format!("{:x}\n{}\n", Sha256::digest(&precompiled), programs.join("\n"));
+    for (extension, bytes) in [("wasm", snapshot), ("cwasm", precompiled), ("manifest", manifest.into_bytes())] {
+        replace(&output(extension), &bytes)?;
+    }
+    Ok(fs::write(stamp, inputs)?)
+}
+
+/// Covers this program too, whose settings and compiler shape the outputs.
+fn fingerprint(core: &[u8], sources: &[Source]) -> Result<Vec<u8>> {
+    let built_at = fs::metadata(std::env::current_exe()?)?.modified()?;
+    let mut hash = Sha256::new_with_prefix(core).chain_update(format!("{built_at:?}"));
+    for Source { name, text } in sources {
+        hash.update(format!("{name}\0{text}\0"));
+    }
+    Ok(hash.finalize().to_vec())
 }
 
 /// A running host may have the old file mapped, so it must not be written in place.
