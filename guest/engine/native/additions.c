@@ -9,6 +9,10 @@
 #include "run-slow.c"
 #include "run.c"
 
+#include "scopes.c"
+#include "skim.c"
+#include "lazy.c"
+
 #include "script.c"
 #include "source-text.c"
 #include "stack-trace.c"
@@ -29,12 +33,6 @@
 #include "sandbox.c"
 #include "scripts.c"
 #include "binding.c"
-
-// Gets a function ready for its first call. Returns false if that throws.
-static bool js_prepare_function(JSValueConst function)
-{
-    return js_lower(JS_VALUE_GET_OBJ(function)->u.func.function_bytecode);
-}
 
 static void js_free_additions(JSRuntime *rt)
 {

@@ -94,6 +94,12 @@ static void watch_prototypes(JSObject *p, const JSObject *last)
     }
 }
 
+// Filling a cache in the snapshot's code copies a page, which a short process would never earn back.
+static inline bool is_too_early_to_cache(JSRuntime *rt)
+{
+    return unlikely(rt->caches.uncached_accesses > 0) && rt->caches.uncached_accesses--;
+}
+
 // A site that keeps missing sees too many shapes, and is refilled only now and then.
 static inline bool should_refill(JSPropertyCache *cache)
 {
@@ -146,6 +152,8 @@ static JSValue read_field(JSContext *ctx, JSInsn *insn, JSValueConst receiver)
     JSAtom name = cache->name;
     JSObject *start;
 
+    if (is_too_early_to_cache(ctx->rt))
+        return JS_GetProperty(ctx, receiver, name);
     if (likely(JS_IsObject(receiver)))
         start = JS_VALUE_GET_OBJ(receiver);
     else if (JS_IsString(receiver) && name != JS_ATOM_length)
@@ -248,7 +256,7 @@ static int write_field(JSContext *ctx, JSInsn *insn, JSValueConst receiver, JSVa
 {
     JSPropertyCache *cache = (JSPropertyCache *)(insn + 1);
     bool is_assignment = insn->op == I_PUT_FIELD;
-    if (likely(JS_IsObject(receiver))) {
+    if (likely(JS_IsObject(receiver)) && !is_too_early_to_cache(ctx->rt)) {
         JSObject *p = JS_VALUE_GET_OBJ(receiver);
         JSProperty *property;
         JSShapeProperty *entry = find_own_property(&property, p, cache->name);
@@ -269,6 +277,8 @@ static int write_field(JSContext *ctx, JSInsn *insn, JSValueConst receiver, JSVa
 
 static void cache_global(JSContext *ctx, JSGlobalCache *cache, int required_flags)
 {
+    if (is_too_early_to_cache(ctx->rt))
+        return;
     JSObject *lexicals = JS_VALUE_GET_OBJ(ctx->global_var_obj), *global = JS_VALUE_GET_OBJ(ctx->global_obj);
     JSProperty *property;
     JSShapeProperty *entry = find_own_property(&property, lexicals, cache->name);

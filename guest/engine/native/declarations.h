@@ -81,3 +81,15 @@ static JSValue js_find_compiled_pattern(JSContext *ctx, JSValueConst pattern, in
 static void js_keep_compiled_pattern(JSContext *ctx, JSValueConst pattern, int flags, JSValueConst program);
 static void js_remember_match(JSContext *ctx, JSString *subject, uint8_t **slots, int count);
 static int js_add_regexp_statics(JSContext *ctx);
+
+struct JSFunctionDef;
+struct JSParseState;
+#define FIRST_NAMED(fd, list, count, name) \
+    js_first_named((fd)->ctx, &(fd)->list##_index, &(fd)->list->var_name, sizeof(*(fd)->list), (fd)->count, name)
+static int js_first_named(JSContext *ctx, JSNameIndex *index, const JSAtom *names, size_t stride, int count, JSAtom name);
+static int js_find_hashed_var(struct JSFunctionDef *fd, JSAtom name, int scope);
+static int js_skip_to_var(struct JSFunctionDef *fd, JSAtom name, int scope, int first);
+static bool js_may_precede_equals(struct JSParseState *s);
+static bool js_is_lazy_script(const char *name);
+static int js_try_skipping_body(struct JSParseState *s, const uint8_t *source, const uint8_t *parameters);
+static JSValue js_create_child_function(JSContext *ctx, struct JSFunctionDef *fd);

@@ -16,20 +16,20 @@ static JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc);
 
 static force_inline void release(JSRuntime *rt, JSValue value)
 {
-    if (JS_VALUE_HAS_REF_COUNT(value) && unlikely(--JS_REF_COUNT(JS_VALUE_GET_PTR(value)) <= 0))
+    if (JS_VALUE_HAS_REF_COUNT(value) && JS_RELEASES_LAST(JS_VALUE_GET_PTR(value)))
         js_free_value_rt(rt, value);
 }
 
 static force_inline void release_object(JSRuntime *rt, JSValue object)
 {
-    if (unlikely(--JS_REF_COUNT(JS_VALUE_GET_PTR(object)) <= 0))
+    if (JS_RELEASES_LAST(JS_VALUE_GET_PTR(object)))
         js_free_value_rt(rt, object);
 }
 
 static force_inline JSValue retain(JSValue value)
 {
     if (JS_VALUE_HAS_REF_COUNT(value))
-        JS_REF_COUNT(JS_VALUE_GET_PTR(value))++;
+        JS_RETAIN(JS_VALUE_GET_PTR(value));
     return value;
 }
 
@@ -167,7 +167,7 @@ static no_inline JSValue finish_frame(JSRuntime *rt, JSStackFrame *sf, JSValue r
     if (JS_IsObject(result) && target->class_id == JS_CLASS_BYTECODE_FUNCTION && target->u.func.function_bytecode->code) {
         JSCode *code = target->u.func.function_bytecode->code;
         int room = min_int(JS_VALUE_GET_OBJ(result)->shape->prop_size, MAX_EMBEDDED_PROPERTIES);
-        if (code->property_hint != room)
+        if (code->property_hint != room && !rt->caches.uncached_accesses)
             code->property_hint = room;
     }
     release(rt, sf->new_target);

@@ -115,6 +115,8 @@ static JSObject *js_new_dense_array(JSContext *ctx, uint32_t count)
 static JSValue js_new_closure(JSContext *ctx, JSValueConst bytecode, JSAtom name, JSStackFrame *sf)
 {
     JSFunctionBytecode *b = JS_VALUE_GET_PTR(bytecode);
+    if (unlikely(b->stub.parameters) && !JS_IsUndefined(b->cpool[b->cpool_count - 1]))
+        b = JS_VALUE_GET_PTR(bytecode = b->cpool[b->cpool_count - 1]);
     int kind = b->func_kind == JS_FUNC_ASYNC ? SHAPE_ASYNC_FUNCTION : b->has_prototype ? SHAPE_CONSTRUCTOR : SHAPE_FUNCTION;
     bool is_generator = b->func_kind & JS_FUNC_GENERATOR;
 
@@ -131,7 +133,7 @@ static JSValue js_new_closure(JSContext *ctx, JSValueConst bytecode, JSAtom name
         p->prop[2].u.init.realm_and_id = (uintptr_t)JS_DupContext(ctx) | JS_AUTOINIT_ID_PROTOTYPE;
         p->prop[2].u.init.opaque = NULL;
     }
-    JS_REF_COUNT(b)++;
+    JS_RETAIN(b);
     return js_closure2(ctx, JS_MKPTR(JS_TAG_OBJECT, p), b, sf->closure, sf);
 }
 

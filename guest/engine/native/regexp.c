@@ -342,14 +342,20 @@ static JSValue js_regexp_set_static(JSContext *ctx, JSValueConst this_val, JSVal
 
 static int js_add_regexp_statics(JSContext *ctx)
 {
-#define STATIC(name, which) JS_CGETSET_MAGIC_DEF(name, js_regexp_get_static, js_regexp_set_static, which)
-    static const JSCFunctionListEntry statics[] = {
-        STATIC("input", STATIC_INPUT), STATIC("$_", STATIC_INPUT), STATIC("lastMatch", 0), STATIC("$&", 0),
-        STATIC("lastParen", STATIC_LAST_GROUP), STATIC("$+", STATIC_LAST_GROUP),
-        STATIC("leftContext", STATIC_LEFT), STATIC("$`", STATIC_LEFT), STATIC("rightContext", STATIC_RIGHT), STATIC("$'", STATIC_RIGHT),
-        STATIC("$1", 1), STATIC("$2", 2), STATIC("$3", 3), STATIC("$4", 4), STATIC("$5", 5), STATIC("$6", 6), STATIC("$7", 7),
-        STATIC("$8", 8), STATIC("$9", 9),
+    static const struct { const char *name, *alias; int which; } statics[] = {
+        { "input", "$_", STATIC_INPUT }, { "lastMatch", "$&", 0 }, { "lastParen", "$+", STATIC_LAST_GROUP },
+        { "leftContext", "$`", STATIC_LEFT }, { "rightContext", "$'", STATIC_RIGHT },
+        { "$1", NULL, 1 }, { "$2", NULL, 2 }, { "$3", NULL, 3 }, { "$4", NULL, 4 }, { "$5", NULL, 5 },
+        { "$6", NULL, 6 }, { "$7", NULL, 7 }, { "$8", NULL, 8 }, { "$9", NULL, 9 },
     };
-#undef STATIC
-    return JS_SetPropertyFunctionList(ctx, ctx->regexp_ctor, statics, countof(statics));
+    for (int i = 0; i < countof(statics); i++) {
+        JSCFunctionListEntry entry = JS_CGETSET_MAGIC_DEF(statics[i].name, js_regexp_get_static, js_regexp_set_static, statics[i].which);
+        JSAtom alias = statics[i].alias ? JS_NewAtom(ctx, statics[i].alias) : JS_ATOM_NULL;
+        bool fails = JS_SetPropertyFunctionList(ctx, ctx->regexp_ctor, &entry, 1) ||
+                     (alias && JS_InstantiateFunctionListItem(ctx, ctx->regexp_ctor, alias, &entry));
+        JS_FreeAtom(ctx, alias);
+        if (fails)
+            return -1;
+    }
+    return 0;
 }

@@ -9,6 +9,7 @@ static JSScript *js_new_script(JSContext *ctx, const char *text, size_t length, 
     memcpy(script->text, text, length);
     script->text[length] = '\0';
     script->is_eval = !strcmp(name, "<input>");
+    script->is_lazy = js_is_lazy_script(name);
     for (JSStackFrame *sf = ctx->rt->current_stack_frame; script->is_eval && sf; sf = sf->prev_frame) {
         JSFunctionBytecode *b = JS_GetFunctionBytecode(sf->cur_func);
         if (b && b->script) {

@@ -5,6 +5,12 @@ _Noreturn void js_host_out_of_memory(void);
 void js_host_sleep(double milliseconds);
 int js_host_utc_offset_seconds(int64_t epoch_seconds);
 
+// The count of what was in the snapshot. These leave it alone, so that its page stays shared. Code that
+// counts directly does no harm: the count moves off the mark and behaves as any other until it is back.
+#define JS_UNCOUNTED (1 << 30)
+#define JS_RETAIN(p) ({ int *count = &JS_REF_COUNT(p); if (*count != JS_UNCOUNTED) ++*count; })
+#define JS_RELEASES_LAST(p) ({ int *count = &JS_REF_COUNT(p); *count != JS_UNCOUNTED && unlikely(--*count <= 0); })
+
 #define JS_SMALL_BLOCK_MAX 512
 
 typedef struct JSHeap {
@@ -42,11 +48,24 @@ typedef struct JSLastMatch {
 typedef struct JSCaches {
     uint32_t epoch;
     uint32_t last_shape_id;
+    int uncached_accesses; // that are left before caches are filled
     struct JSShape **pinned;
     int pinned_count, pinned_room;
     struct JSString *characters[256];
     JSCompiledPattern patterns[64];
 } JSCaches;
+
+typedef struct JSNameIndex {
+    uint32_t *slots; // 1 + an index into the list, or 0
+    uint32_t mask;
+    int count;
+} JSNameIndex;
+
+// What it takes to parse a function again.
+typedef struct JSStub {
+    uint32_t parameters; // their offset; 0 if the function is no stub
+    uint8_t type;
+} JSStub;
 
 typedef struct JSLineColumn {
     int line, column;
@@ -63,7 +82,8 @@ typedef struct JSScript {
     int first_line, first_column; // from 1, and from 0
     uint32_t source_url;          // the offset of what follows `//# sourceURL=`, or 0
     bool is_hidden;               // from stack traces
-    bool is_eval;
+    bool is_eval, is_module;
+    bool is_lazy; // its functions are compiled when first called
     struct JSScript *eval_script; // with the next two: who called `eval` or `Function`
     uint32_t eval_position;
     JSAtom eval_function;

@@ -102,9 +102,17 @@ export function addLocaleMethods(realm: Realm): void {
       },
     });
   }
+  const localizing = new Set<object>();
   defineHidden(realm.Array.prototype, {
     toLocaleString(this: ArrayLike<Date | undefined>, locales: undefined = undefined, options?: object): string {
-      return Array.from({ length: this.length }, (_, index) => this[index]?.toLocaleString(locales, options)).join();
+      // An array that contains itself reads as empty there.
+      if (localizing.has(this)) return "";
+      localizing.add(this);
+      try {
+        return Array.from({ length: this.length }, (_, index) => this[index]?.toLocaleString(locales, options)).join();
+      } finally {
+        localizing.delete(this);
+      }
     },
   });
   defineHidden(realm.Date.prototype, {

@@ -1,7 +1,7 @@
 // The frames and positions of `error.stack`, down to this file's top level.
 function show(title, error) {
   const lines = error.stack.replaceAll(__filename, "FILE").split("\n");
-  console.log(title, lines.filter((line) => !line.includes("node:")).join("\n"));
+  console.log(title, lines.filter((line) => !/node:|\.next /.test(line)).join("\n"));
 }
 function attempt(title, run) {
   try {

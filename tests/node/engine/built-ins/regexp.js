@@ -1,4 +1,4 @@
-const { attempt, below, pick, repeat, sample } = require('./random.cjs');
+const { attempt, below, pick, repeat, sample } = require('./random.js');
 
 const atoms = ['a', 'b', 'c', 'B', '.', '[ab]', '[^a]', '\\w', '\\s', '\\S', '\\d', 'é', '😀', '[é-ю]', '\\n'];
 const quantifiers = ['', '', '', '*', '+', '?', '*?', '+?', '{2}', '{0,2}', '{1,3}', '{2,}?'];

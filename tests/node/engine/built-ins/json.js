@@ -1,4 +1,4 @@
-const { attempt, below, pick, repeat, sample } = require('./random.cjs');
+const { attempt, below, pick, repeat, sample } = require('./random.js');
 
 const text = () => repeat(below(5), () => pick(['a', 'é', 'ю', '"', '\\', '\n', '\u0001', '😀', '\ud800', 'x'.repeat(17)])).join('');
 const key = () => pick(['a', 'b', 'c', '0', '7', '__proto__', `${text()}.`]);

@@ -1,4 +1,4 @@
-const { below, pick, repeat, sample } = require('./random.cjs');
+const { below, pick, repeat, sample } = require('./random.js');
 
 const piece = () => pick(['a', 'Bc', 'é', 'ю', '', 'Z@[`{']).repeat(pick([1, 1, 7, 40, 700]));
 sample('joining', 200, () => {

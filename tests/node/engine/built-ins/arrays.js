@@ -1,4 +1,4 @@
-const { below, pick, repeat, sample } = require('./random.cjs');
+const { below, pick, repeat, sample } = require('./random.js');
 
 const value = () => pick([0, -0, 1, 2, 1.5, NaN, 'a', '1', undefined, null, 3 / 1.5]);
 const index = () => pick([below(30), -below(30), undefined, 1.5]);

@@ -1,4 +1,4 @@
-const { below, pick, repeat, sample } = require('./random.cjs');
+const { below, pick, repeat, sample } = require('./random.js');
 
 const key = () => pick(['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'toString', '1', '4294967294', Symbol.iterator]);
 const changes = [
