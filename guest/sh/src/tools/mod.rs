@@ -1,6 +1,7 @@
 //! The utilities. They follow GNU's in a UTF-8 locale that sorts by bytes.
 
 pub mod arguments;
+mod awk;
 mod compare;
 mod copy;
 mod date;
@@ -69,6 +70,7 @@ macro_rules! utilities {
 // Sorted by name.
 utilities! {
     "[" 2 now test::test;
+    "awk" 2 alone awk::awk;
     "base64" 1 later digests::base64;
     "basename" 1 now names::basename;
     "cat" 1 later lines::cat;
