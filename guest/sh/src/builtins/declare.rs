@@ -125,9 +125,10 @@ fn declare_one(shell: &mut Shell, name: &str, binding: Option<Binding>, switches
 
 fn list(shell: &mut Shell, command: &str, names: &[String], switches: &Switches) -> Flow {
     let variables = shell.context.variables.clone();
-    for (name, variable) in variables.sorted().into_iter().filter(|(name, _)| is_name(name)) {
-        let wanted = switches.iter().all(|(letter, _)| matches!(letter, 'p' | '-') || letters(variable).contains(*letter));
-        if !wanted || !names.is_empty() && !names.iter().any(|asked| asked == name) {
+    let named = names.iter().filter_map(|name| Some((name.as_str(), variables.find(name)?)));
+    for (name, variable) in if names.is_empty() { variables.sorted() } else { named.collect() } {
+        let has = |(letter, _): &(char, bool)| matches!(letter, 'p' | '-') || letters(variable).contains(*letter);
+        if !is_name(name) || !switches.iter().all(has) {
             continue;
         }
         let value = variable.value.as_str().map(|text| format!("={}", quote(text))).unwrap_or_default();

@@ -6,8 +6,11 @@ use std::cell::Cell;
 const NATIVE_PER_LEVEL: u32 = 2048;
 /// Kept free on both stacks for the parser and the utilities.
 const RESERVE: u32 = 192 * 1024;
-/// The stack in this module's own memory, as the linker sizes it.
-const SHADOW_STACK: u32 = 1024 * 1024;
+/// The stack in this module's own memory, as the build script sizes it.
+const SHADOW_STACK: u32 = match u32::from_str_radix(env!("SHADOW_STACK_BYTES"), 10) {
+    Ok(bytes) => bytes,
+    Err(_) => panic!("not a number"),
+};
 
 thread_local! {
     static MOST_LEVELS: Cell<u32> = const { Cell::new(0) };

@@ -22,7 +22,7 @@ pub async fn base64(tool: &mut Tool<'_>) -> Outcome {
         if decoding {
             // Padding may also stand in the middle, where two encodings were joined.
             for piece in ready.chunk_by(|a, b| *a != b'=' || *b == b'=') {
-                STANDARD.decode_vec(piece, &mut tool.out).map_err(|_| "invalid input")?;
+                tool.put(&STANDARD.decode(piece).map_err(|_| "invalid input")?);
             }
             return Ok(());
         }
