@@ -30,7 +30,9 @@ fn letters(variable: &Variable) -> String {
         _ => None,
     };
     let mut copy = variable.clone();
-    kind.into_iter().chain("ilnrux".chars().filter(|letter| attribute(&mut copy, *letter).is_some_and(|on| *on))).collect()
+    kind.into_iter()
+        .chain("ilnrux".chars().filter(|letter| attribute(&mut copy, *letter).is_some_and(|on| *on)))
+        .collect()
 }
 
 fn double_quote(text: &str) -> String {
@@ -44,7 +46,8 @@ pub fn declaration(name: &str, variable: &Variable) -> String {
         Value::Text(text) => format!("={}", double_quote(text)),
         many => {
             let pairs = many.keys().into_iter().zip(many.elements());
-            let pairs: Vec<_> = pairs.map(|(key, text)| format!("[{}]={}", quote_if_needed(&key), double_quote(&text))).collect();
+            let pairs: Vec<_> =
+                pairs.map(|(key, text)| format!("[{}]={}", quote_if_needed(&key), double_quote(&text))).collect();
             format!("=({}{})", pairs.join(" "), if matches!(many, Value::Map(_)) { " " } else { "" })
         }
     };
@@ -92,7 +95,13 @@ pub fn declare(shell: &mut Shell, args: &[String]) -> Flow {
     Ok(status)
 }
 
-fn declare_one(shell: &mut Shell, name: &str, binding: Option<Binding>, switches: &Switches, local: bool) -> Result<(), String> {
+fn declare_one(
+    shell: &mut Shell,
+    name: &str,
+    binding: Option<Binding>,
+    switches: &Switches,
+    local: bool,
+) -> Result<(), String> {
     if !is_name(name) {
         return Err(format!("{name}: bad variable name"));
     }

@@ -28,5 +28,6 @@ pub fn set_budget(native_bytes: u32) {
 }
 
 pub fn is_exhausted(levels: u32) -> bool {
-    levels >= MOST_LEVELS.get() || SHADOW_TOP.get().saturating_sub(shadow_position()) > (SHADOW_STACK - RESERVE) as usize
+    levels >= MOST_LEVELS.get()
+        || SHADOW_TOP.get().saturating_sub(shadow_position()) > (SHADOW_STACK - RESERVE) as usize
 }

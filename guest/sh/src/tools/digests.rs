@@ -15,7 +15,8 @@ pub async fn base64(tool: &mut Tool<'_>) -> Outcome {
     let (mut held, mut column) = (Vec::new(), 0);
     // An empty chunk is the end.
     let mut convert = |tool: &mut Tool, chunk: &[u8]| -> Outcome {
-        let counts = |b: &&u8| !decoding || **b != b'\n' && (!lenient || b.is_ascii_alphanumeric() || b"+/=".contains(b));
+        let counts =
+            |b: &&u8| !decoding || **b != b'\n' && (!lenient || b.is_ascii_alphanumeric() || b"+/=".contains(b));
         held.extend(chunk.iter().filter(counts));
         let whole = held.len() - if chunk.is_empty() { 0 } else { held.len() % if decoding { 4 } else { 3 } };
         let ready: Vec<u8> = held.drain(..whole).collect();
@@ -74,7 +75,9 @@ pub async fn sum(tool: &mut Tool<'_>) -> Outcome {
         let (mut checked, mut wrong) = (0, 0);
         for (expected, file) in decode(&list).lines().filter_map(|line| line.split_once(' ')) {
             let file = file.strip_prefix([' ', '*']).unwrap_or(file);
-            if !expected.bytes().all(|b| b.is_ascii_hexdigit()) || arguments.has("ignore-missing") && tool.stat(file).is_err() {
+            if !expected.bytes().all(|b| b.is_ascii_hexdigit())
+                || arguments.has("ignore-missing") && tool.stat(file).is_err()
+            {
                 continue;
             }
             let verdict = match checksum(tool, file).await? {
@@ -91,7 +94,8 @@ pub async fn sum(tool: &mut Tool<'_>) -> Outcome {
             0 if checked == 0 => tool.warn(format!("{name}: no properly formatted checksum lines found")),
             0 => {}
             _ if arguments.has("status") => tool.status = 1,
-            _ => tool.warn(format!("WARNING: {wrong} computed checksum{} did NOT match", if wrong > 1 { "s" } else { "" })),
+            _ => tool
+                .warn(format!("WARNING: {wrong} computed checksum{} did NOT match", if wrong > 1 { "s" } else { "" })),
         }
     }
     Ok(())
