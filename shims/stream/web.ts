@@ -1,4 +1,5 @@
 import { ReadableByteStreamController, ReadableStreamBYOBRequest } from "internal/webstream/byte_source";
+import { CompressionStream, DecompressionStream } from "internal/webstream/compression";
 import { ReadableStreamDefaultController } from "internal/webstream/default_source";
 import { ReadableStream } from "internal/webstream/readable";
 import { ReadableStreamBYOBReader, ReadableStreamDefaultReader } from "internal/webstream/readers";
@@ -24,4 +25,6 @@ export default {
   CountQueuingStrategy,
   TextEncoderStream,
   TextDecoderStream,
+  CompressionStream,
+  DecompressionStream,
 };

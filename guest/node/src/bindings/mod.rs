@@ -33,6 +33,7 @@ bindings! {
     serializer,
     terminal,
     tls,
+    zlib,
     types,
     url,
 }
