@@ -11,9 +11,12 @@ import { findGlobalFolders, getGlobalFolders, isRelative } from "internal/module
 import { resolveUrl } from "internal/modules/esm/defaults";
 import { FileOrigin } from "internal/modules/esm/origin";
 import { syncBuiltinESMExports } from "internal/modules/esm/record";
+import { register } from "internal/modules/hooks/register";
 import { registerHooks } from "internal/modules/hooks/register_sync";
 import { rulesFor, scopeOf } from "internal/modules/rules";
 import { nameOf, noteOwnReader } from "internal/modules/source";
+import { findSourceMap, setSourceMapsEnabled, setSourceMapsSupport, support } from "internal/modules/source_maps/cache";
+import { SourceMap } from "internal/modules/source_maps/source_map";
 import { stripTypeScriptTypes } from "internal/modules/typescript";
 import { process } from "internal/process/object";
 import { whenShimsLoaded } from "internal/startup";
@@ -48,15 +51,25 @@ Object.assign(Module, {
   findPackageJSON,
   flushCompileCache(): void {},
   getCompileCacheDir: (): undefined => undefined,
+  findSourceMap,
+  getSourceMapsSupport: (): object => support,
   isBuiltin,
+  register,
   registerHooks,
+  setSourceMapsSupport,
+  SourceMap,
   stripTypeScriptTypes,
   syncBuiltinESMExports,
   _initPaths: (): void => void findGlobalFolders(),
 });
 Object.defineProperty(Module, "globalPaths", { get: getGlobalFolders, enumerable: true, configurable: true });
 
-Object.assign(process, { dlopen, getBuiltinModule, loadEnvFile });
+Object.assign(process, { dlopen, getBuiltinModule, loadEnvFile, setSourceMapsEnabled });
+Object.defineProperty(process, "sourceMapsEnabled", {
+  get: () => support.enabled,
+  enumerable: true,
+  configurable: true,
+});
 mainRealm.setOrigin(new FileOrigin(""));
 
 whenShimsLoaded(() => {

@@ -37,6 +37,9 @@ declare module "binding:modules" {
   /** Which of `require`, `module` and the like an ES module counts on. */
   export function findMixture(source: string): [names: string[], hasExportStatement: boolean];
 
+  /** Six numbers for each of a source map's mappings, sorted by their generated positions, which start at the one given. */
+  export function decodeMappings(mappings: string, line: number, column: number): Int32Array;
+
   export interface Problem {
     message: string;
     isUnsupported: boolean;

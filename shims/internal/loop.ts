@@ -93,6 +93,27 @@ export class Watcher {
   }
 }
 
+const holds = new Set<Hold>();
+
+/** Keeps the process alive for something that has no descriptor, such as a message port. */
+export class Hold {
+  /** What `process.getActiveResourcesInfo` calls it. */
+  readonly type: string;
+
+  constructor(type: string) {
+    this.type = type;
+  }
+
+  get isOn(): boolean {
+    return holds.has(this);
+  }
+
+  set isOn(isOn: boolean) {
+    if (isOn) holds.add(this);
+    else holds.delete(this);
+  }
+}
+
 interface Pending {
   callback: () => void;
   frame: Frame;
@@ -102,6 +123,7 @@ interface Pending {
 // So one is `fresh` until a check phase has begun, and is delivered in the poll phase after that.
 let fresh: Pending[] = [];
 let ripe: Pending[] = [];
+const arrived: Pending[] = [];
 let closing: Pending[] = [];
 
 function pending(callback: () => void, type: string): Pending {
@@ -113,6 +135,11 @@ function pending(callback: () => void, type: string): Pending {
 /** Delivers the result of an asynchronous call in a later poll phase, keeping the process alive until then. */
 export function deferCompletion(callback: () => void, type = "FSREQCALLBACK"): void {
   fresh.push(pending(callback, type));
+}
+
+/** Calls back in the poll phase that is under way if its descriptors still are, or else in the next. */
+export function deferArrival(callback: () => void): void {
+  arrived.push({ callback, frame: undefined });
 }
 
 /** Calls back in the close phase, which follows the immediates. */
@@ -130,6 +157,7 @@ function dispatchAll(items: Pending[]): void {
 /** `events` alternates descriptors and their readiness. */
 export function runPollPhase(events: readonly number[]): void {
   for (let i = 0; i < events.length; i += 2) watchers[events[i]]?.deliver(events[i + 1]);
+  if (arrived.length > 0) dispatchAll(arrived.splice(0));
   if (ripe.length === 0 && fresh.length === 0) return;
   dispatchAll(ripe);
   ripe = fresh;
@@ -144,7 +172,7 @@ export function runClosePhase(): void {
 }
 
 export function hasPendingCallbacks(): boolean {
-  return fresh.length > 0 || ripe.length > 0 || closing.length > 0;
+  return fresh.length > 0 || ripe.length > 0 || arrived.length > 0 || closing.length > 0;
 }
 
 export function hasWatchers(): boolean {
@@ -152,10 +180,14 @@ export function hasWatchers(): boolean {
 }
 
 export function isHeldByWatchers(): boolean {
-  return holdingCount > 0;
+  return holdingCount > 0 || holds.size > 0;
 }
 
 export function activeInputOutput(): string[] {
   const requests = [...ripe, ...fresh].map(() => "FSReqCallback");
-  return [...requests, ...watchers.flatMap((watcher) => (watcher?.isHolding ? [watcher.type] : []))];
+  return [
+    ...requests,
+    ...[...holds].map((hold) => hold.type),
+    ...watchers.flatMap((watcher) => (watcher?.isHolding ? [watcher.type] : [])),
+  ];
 }

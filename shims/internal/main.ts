@@ -16,6 +16,8 @@ import { resolve } from "internal/path/posix";
 import { reallyExit } from "internal/process/exit";
 import { process } from "internal/process/object";
 import { writeStandard } from "internal/process/stdio";
+import { runThread } from "internal/worker/start";
+import { THREAD_FLAG } from "internal/worker/thread";
 
 const BAD_USAGE = 9;
 
@@ -70,6 +72,7 @@ function runProgram(): void {
 }
 
 export function runMain(): void {
+  if (process.argv[1] === THREAD_FLAG) return runThread();
   try {
     applyCommandLine(process.argv.slice(1));
     runProgram();

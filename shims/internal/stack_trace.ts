@@ -59,7 +59,7 @@ function describe(frame: Frame): string {
   return callee === null ? prefix + describeLocation(frame) : `${prefix}${callee} (${describeLocation(frame)})`;
 }
 
-class CallSite {
+export class CallSite {
   readonly #frame: Frame;
 
   constructor(frame: Frame) {
@@ -183,7 +183,8 @@ export function describeCallSitesWith(by: typeof rewriteSite): void {
 
 function ErrorPrepareStackTrace(error: object, sites: CallSite[]): string {
   let text = header(error);
-  for (let i = 0; i < sites.length; i++) text += `\n    at ${rewriteSite ? rewriteSite(sites[i], sites[i + 1]) : sites[i]}`;
+  for (let i = 0; i < sites.length; i++)
+    text += `\n    at ${rewriteSite ? rewriteSite(sites[i], sites[i + 1]) : sites[i]}`;
   return text;
 }
 

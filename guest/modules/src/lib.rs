@@ -5,3 +5,4 @@
 pub mod paths;
 pub mod resolve;
 pub mod scan;
+pub mod source_map;

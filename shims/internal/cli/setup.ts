@@ -6,6 +6,7 @@ import { mainRealm } from "binding:realm";
 import { addToEnvironment } from "internal/cli/dotenv";
 import { refused, unavailable } from "internal/cli/flags";
 import { defineError } from "internal/errors";
+import { setSourceMapsEnabled } from "internal/modules/source_maps/cache";
 import {
   checkOptions,
   getListOption,
@@ -62,6 +63,7 @@ const effects = new Map<string, (value: unknown, name: string) => void>([
   ["--stack-trace-limit", (limit) => (stackControls.stackTraceLimit = limit as number)],
   ["--expose-gc", (isOn) => isOn && Object.assign(globalThis, { gc })],
   ["--disallow-code-generation-from-strings", (isOn) => isOn && mainRealm.forbidEval()],
+  ["--enable-source-maps", setSourceMapsEnabled],
   ["--disable-proto", disableProto],
   ["--deprecation", showOnProcess("noDeprecation", false)],
   ["--warnings", showOnProcess("noProcessWarnings", false)],

@@ -4,6 +4,7 @@ import { toFileUrl } from "binding:modules";
 import { Module, preloadModules } from "internal/modules/commonjs/module";
 import { declaredFormat, extensionOf } from "internal/modules/detect";
 import { importModule, workingFolderUrl } from "internal/modules/esm/import";
+import { registerFlagged } from "internal/modules/hooks/register";
 import { asyncHooks } from "internal/modules/hooks/registry";
 import { scopeOf } from "internal/modules/rules";
 import { getListOption, getOption, hasOption } from "internal/options";
@@ -35,7 +36,7 @@ export function preload(): void {
 export const usesModuleLoader = (): boolean => hasOption("--import") || hasOption("--experimental-loader");
 
 async function importFlagged(): Promise<void> {
-  asyncHooks.startFromFlags?.();
+  registerFlagged();
   for (const specifier of getListOption("--import")) await importModule(specifier, workingFolderUrl());
 }
 

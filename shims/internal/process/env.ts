@@ -16,6 +16,13 @@ export function onVariableChange(name: string, listener: () => void): void {
   listeners.set(name, listener);
 }
 
+let onAnyChange: ((name: string, value: string | undefined) => void) | undefined;
+
+/** For workers that share the environment. */
+export function onAnyVariableChange(listener: typeof onAnyChange): void {
+  onAnyChange = listener;
+}
+
 /** `flat` alternates names and values. */
 export function loadEnvironment(flat: readonly string[]): void {
   for (let i = 0; i < flat.length; i += 2) variables[flat[i]] = flat[i + 1];
@@ -27,6 +34,7 @@ function assign(key: string | symbol, value: unknown): true {
   if (name === "" || name.includes("=")) return true;
   Object.defineProperty(variables, name, { value: text, writable: true, enumerable: true, configurable: true });
   listeners.get(name)?.();
+  onAnyChange?.(name, text);
   return true;
 }
 
@@ -46,7 +54,10 @@ export const env = new Proxy(variables, {
     return assign(key, descriptor.value);
   },
   deleteProperty(_, key) {
-    if (typeof key === "string" && delete variables[key]) listeners.get(key)?.();
+    if (typeof key !== "string") return true;
+    delete variables[key];
+    listeners.get(key)?.();
+    onAnyChange?.(key, undefined);
     return true;
   },
   preventExtensions: () => false,

@@ -2,19 +2,17 @@
 
 import { locateThrow } from "binding:engine";
 import { unhandledErrorOrigins } from "internal/events/emitter";
+import { excerpt } from "internal/modules/compile";
+import { originalPlace } from "internal/modules/source_maps/cache";
 import { process } from "internal/process/object";
 import { inspect } from "internal/util/inspect";
-
-/** A minified file's line says nothing that its length does not drown. */
-const LONGEST_UNDERLINE = 1020;
 
 /** The file and line, that line's text, and a mark under the place. */
 function describePlace(thrown: unknown, isRejection: boolean): string {
   const place = locateThrow(thrown, isRejection);
   if (!place) return "";
-  const { file, line, sourceLine, start, length } = place;
-  const indent = sourceLine.slice(0, start).replace(/[^\t]/g, " ");
-  return `${file}:${line}\n${sourceLine}\n${(indent + "^".repeat(length)).slice(0, LONGEST_UNDERLINE)}\n`;
+  const { file, line, sourceLine, start, length } = originalPlace(place);
+  return excerpt(file, line, sourceLine, start, length);
 }
 
 function describeObject(thrown: object): string {

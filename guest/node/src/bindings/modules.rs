@@ -1,10 +1,10 @@
 //! Finding modules, and reading what the loader needs out of their sources.
 
 use ::modules::resolve::{self, Cache, Files, Kind, Resolver};
-use ::modules::{paths, scan};
+use ::modules::{paths, scan, source_map};
 use rquickjs::convert::List;
 use rquickjs::prelude::Func;
-use rquickjs::{Ctx, Function, IntoJs, Object, Result, Value};
+use rquickjs::{Ctx, Function, IntoJs, Object, Result, TypedArray, Value};
 use sys::vfs::{self, FileType, Target};
 
 use crate::convert::{OrErrno, Text};
@@ -124,6 +124,10 @@ fn compile_typescript<'js>(ctx: Ctx<'js>, source: Text<'js>, name: Text<'js>, tr
     }
 }
 
+fn decode_mappings<'js>(ctx: Ctx<'js>, mappings: Text<'js>, line: i32, column: i32) -> Result<TypedArray<'js, i32>> {
+    TypedArray::new(ctx, source_map::decode(&mappings.to_str(), line, column).into_flattened())
+}
+
 pub fn register(binding: &Object<'_>) -> Result<()> {
     binding.set("findRequired", Func::from(find_required))?;
     binding.set("findInScope", Func::from(find_in_scope))?;
@@ -136,5 +140,6 @@ pub fn register(binding: &Object<'_>) -> Result<()> {
     binding.set("toFileUrl", Func::from(|path: Text| paths::to_file_url(&path.to_str())))?;
     binding.set("findExports", Func::from(find_exports))?;
     binding.set("findMixture", Func::from(find_mixture))?;
+    binding.set("decodeMappings", Func::from(decode_mappings))?;
     binding.set("compileTypeScript", Func::from(compile_typescript))
 }

@@ -48,4 +48,4 @@ export interface HookClient {
 }
 
 /** Those of `register` and `--experimental-loader`. */
-export const asyncHooks: { client?: HookClient; startFromFlags?: () => void } = {};
+export const asyncHooks: { client?: HookClient } = {};
