@@ -58,10 +58,10 @@ pub fn run(job: &Job) -> Result<()> {
     let component = ComponentEncoder::default().module(&core)?.encode()?;
     let executor = tokio::runtime::Builder::new_current_thread().build()?;
     let prepared = executor.block_on(prepare(&engine, &component, sources));
-    cache.save()?;
     let (snapshot, programs) = prepared.with_context(|| format!("preparing the {} guest", job.name))?;
 
     let precompiled = engine.precompile_component(&snapshot)?;
+    cache.save()?;
     let manifest = format!("{:x}\n{}\n", Sha256::digest(&precompiled), programs.join("\n"));
     for (extension, bytes) in [("wasm", snapshot), ("cwasm", precompiled), ("manifest", manifest.into_bytes())] {
         replace(&output(extension), &bytes)?;

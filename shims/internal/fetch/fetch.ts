@@ -24,9 +24,8 @@ import querystring from "querystring";
 import { from } from "internal/stream/from";
 import Stream from "stream";
 import web from "stream/web";
+import zlib from "zlib";
 
-import { builtins } from "internal/builtins";
-const zlib = new Proxy({}, { get: (_, key) => Reflect.get(builtins.get("zlib") as object, key) }) as Record<string, Function> & { constants: Record<string, number> };
 const MOST_REDIRECTS = 20;
 const MOST_CODINGS = 5;
 const BODY_HEADERS = ["content-encoding", "content-language", "content-location", "content-type", "content-length"];
@@ -69,7 +68,7 @@ async function* inflateEither(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buf
 }
 
 /** Like browsers, take what a truncated body holds. */
-const LENIENT = { finishFlush: 2 };
+const LENIENT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
 const DECODERS: Record<string, (() => Duplex | typeof inflateEither) | undefined> = {
   gzip: () => zlib.createGunzip(LENIENT),
   "x-gzip": () => zlib.createGunzip(LENIENT),
