@@ -49,7 +49,7 @@ format: js-tools
 # Time nodecell beside its peers: ./dev bench [SUITE...]
 bench *suites: build
     cargo build {{ host }} --examples
-    {{ with }} node dash wasmtime wrk -- node bench/main.ts "$@"
+    {{ with }} node dash wasmtime wrk pnpm bun -- node bench/main.ts "$@"
 
 # Compile the guests, snapshot them and precompile them into target/guests
 [private]

@@ -169,13 +169,16 @@ impl Unpacking {
                 return Ok(());
             }
             // As in npm, a `.gitignore` becomes the `.npmignore`, so that git does not obey it.
-            let stand_in = (path::file_name(file) == ".gitignore").then(|| file.replace(".gitignore", ".npmignore"));
+            let renamed = file
+                .strip_suffix(".gitignore")
+                .filter(|_| path::file_name(file) == ".gitignore")
+                .map(|folder| format!("{folder}.npmignore"));
             if file.ends_with(".npmignore") {
                 ignore_files.insert(file.to_owned());
-            } else if stand_in.as_ref().is_some_and(|name| ignore_files.contains(name)) {
+            } else if renamed.as_ref().is_some_and(|name| ignore_files.contains(name)) {
                 return Ok(());
             }
-            let target = format!("{}/{}", self.folder, stand_in.as_deref().unwrap_or(file));
+            let target = format!("{}/{}", self.folder, renamed.as_deref().unwrap_or(file));
             if !folders.contains(path::parent(file)) {
                 files::create_folders(path::parent(&target))?;
                 folders.insert(path::parent(file).into());

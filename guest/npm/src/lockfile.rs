@@ -32,6 +32,7 @@ pub struct Lockfile {
     pub entries: Vec<Entry>,
     /// The entries of the root and of linked folders, by location.
     projects: Object,
+    pub name: Option<String>,
     pub layout: Layout,
     /// Version 1 records too little of each package, which has to be looked up again.
     pub is_sparse: bool,
@@ -54,7 +55,13 @@ impl Lockfile {
             ));
         }
         let is_own = document.fields.get(OWN_MARK) == Some(&json!(1));
-        let mut lockfile = Self { layout: document.layout, had_conflict, is_own, ..Self::default() };
+        let mut lockfile = Self {
+            name: json::text(&document.fields, "name").map(Into::into),
+            layout: document.layout,
+            had_conflict,
+            is_own,
+            ..Self::default()
+        };
         match document.fields.remove("packages") {
             Some(Value::Object(packages)) => lockfile.read_packages(packages, root),
             _ => {

@@ -58,8 +58,11 @@ pub fn rebuild(session: &Session, names: &[String]) -> Result<()> {
 fn carry_out(session: &Session, request: Request, runs_hooks: bool) -> Result<()> {
     let started = clock::monotonic();
     let Summary { added, removed, changed } = install::install(session, &request)?;
-    let is_real = !session.config.is_on("dry-run") && !session.config.is_on("package-lock-only");
-    if runs_hooks && is_real && !session.names_workspaces() && session.current_workspace.is_none() {
+    if runs_hooks
+        && install::touches_tree(session)
+        && !session.names_workspaces()
+        && session.current_workspace.is_none()
+    {
         script::run_hooks(session, &session.root, &Document::required_manifest(&session.root)?.fields, &HOOKS)?;
     }
     if session.config.is_on("json") {

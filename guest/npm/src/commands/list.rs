@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::fetch::Fetcher;
 use crate::install::installed::Installed;
-use crate::install::{self, Project, Request};
-use crate::json::{self, Object};
+use crate::install::{Project, Request, select};
+use crate::json::{self, Document, Object};
 use crate::model::spec::{self, Spec};
 use crate::resolve::needs::{Kind, Need};
 use crate::resolve::tree::{Id, ROOT, Role, Tree};
 use crate::resolve::{Options, Resolver, Source, usage};
 use crate::session::Session;
-use crate::{output, path};
+use crate::{output, path, workspaces};
 
 pub fn installed_tree(session: &Session) -> Result<Tree> {
     let (request, mut fetcher) = (Request::default(), Fetcher::new(session));
@@ -43,13 +43,14 @@ struct Listing<'a> {
     is_needed: Vec<bool>,
     /// By id, the package under which it is shown in full: the nearest to the root that needs it.
     shown_under: Vec<Option<Id>>,
+    workspaces: Vec<String>,
     filters: Vec<Need>,
     depth: usize,
 }
 
 impl Listing<'_> {
     fn needs(&self, id: Id) -> Vec<Rc<Need>> {
-        let (omitted, id) = (install::omitted(self.session), self.tree.link_target(id).unwrap_or(id));
+        let (omitted, id) = (select::omitted(self.session), self.tree.link_target(id).unwrap_or(id));
         let is_omitted = |need: &Need| {
             need.kind == Kind::Development && omitted.dev
                 || need.is_optional() && omitted.optional
@@ -104,7 +105,8 @@ impl Listing<'_> {
             label += &format!(" -> {}{way}", if way.starts_with("..") { "" } else { "./" });
         }
         // A workspace's own dependencies count as the top level too.
-        let is_workspace = tree.link_target(id).is_some() && depth == 0 && self.session.config.get("depth").is_none();
+        let is_workspace =
+            from == ROOT && self.workspaces.contains(&name) && self.session.config.get("depth").is_none();
         let children =
             if is_first && (depth < self.depth || is_workspace) { self.lines_below(id, depth + 1) } else { Vec::new() };
         let problem = (!is_valid).then(|| format!("invalid: {} {}", package.id(), tree.folder(id)));
@@ -151,8 +153,12 @@ pub fn list(session: &Session, words: &[String]) -> Result<()> {
         .collect();
     let usual_depth = if config.is_on("all") || !filters.is_empty() { usize::MAX } else { 0 };
     let depth = config.get("depth").map_or(usual_depth, |depth| depth.parse().unwrap_or(usize::MAX));
+    let manifest = Document::manifest(&tree.root)?.unwrap_or_default();
+    let workspaces =
+        workspaces::find(&tree.root, &manifest.fields)?.into_iter().map(|workspace| workspace.name).collect();
     let is_needed = usage::reachable(tree, &[ROOT], |_, _| true);
-    let mut listing = Listing { session, tree, is_needed, shown_under: vec![None; tree.capacity()], filters, depth };
+    let mut listing =
+        Listing { session, tree, is_needed, shown_under: vec![None; tree.capacity()], workspaces, filters, depth };
     let mut queue = std::collections::VecDeque::from([ROOT]);
     while let Some(id) = queue.pop_front() {
         for found in

@@ -135,7 +135,8 @@ impl<'a> Change<'a> {
         }
         bins::link(self.session, self.tree, &self.present())?;
 
-        let mut builds = build::order(self.tree, &self.added().collect::<Vec<_>>());
+        let unpacked: Vec<_> = self.added().filter(|&id| self.tree[id].item.package.folder().is_none()).collect();
+        let mut builds = build::order(self.tree, &unpacked);
         builds.retain(|id| !self.session.config.is_on("ignore-scripts") && !self.scriptless.contains(id));
         fetcher.progress.begin("running scripts", builds.len());
         for &id in &builds {

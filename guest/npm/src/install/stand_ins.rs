@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::installed::Installed;
 use crate::error::Result;
 use crate::model::package::{Origin, Package};
+use crate::model::spec::Spec;
 use crate::resolve::Resolver;
 use crate::resolve::needs::{Item, Kind, Need};
 use crate::resolve::tree::{Id, Role, Tree};
@@ -28,8 +29,9 @@ const TABLE: [(&str, &str, How); 5] = [
     ("@swc/core", "@swc/wasm", How::Beside),
 ];
 
-/// Builds that load in no Node: this one does not export the function table that its loader reads.
-const BROKEN: [&str; 1] = ["@parcel/watcher-wasm@2.6.0"];
+/// A stand-in, the versions of it that load in no Node, and the one to use for them. These do not
+/// export the function table that their own loader reads.
+const BROKEN: (&str, &str, &str) = ("@parcel/watcher-wasm", "^2.5.2", "2.5.1");
 
 /// How napi-rs names the build for this platform, and the one for WebAssembly.
 const NAPI_NATIVE: &str = "-linux-x64-gnu";
@@ -115,14 +117,9 @@ pub fn apply(
             .needs
             .get(&name)
             .or_else(|| item.needs.get(&name.replace(NAPI_WASM, NAPI_NATIVE)).filter(|_| !is_sure));
-        let need = Need::new(
-            &name,
-            sibling.map_or(item.package.version_text(), |sibling| &sibling.text),
-            Kind::Production,
-            "/",
-        );
-        let need =
-            if BROKEN.contains(&&*format!("{name}@{}", need.text)) { earlier(&name, &item.package) } else { need };
+        let is_broken = name == BROKEN.0 && Spec::parse(&name, BROKEN.1, "/").accepts(&item.package);
+        let version = if is_broken { BROKEN.2 } else { item.package.version_text() };
+        let need = Need::new(&name, sibling.map_or(version, |sibling| &sibling.text), Kind::Production, "/");
         let was_settled = installed.is_own
             && installed.get(&resolver.tree[id].location).is_some_and(|entry| entry.package.is_same(&item.package));
         if is_sure || !was_settled || resolver.at_hand(&need).is_some() {

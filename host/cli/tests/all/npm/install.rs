@@ -113,7 +113,9 @@ fn workspaces_and_folders_are_linked() {
     assert_eq!(npm.json("packages/two/package.json")["dependencies"]["a"], "^1.0.0");
     assert_eq!(npm.json("packages/one/package.json")["dependencies"]["two"], "*");
     assert_eq!(npm.json("packages/two/node_modules/a/package.json")["version"], "1.0.0");
+    npm.remove("packages/one/out");
     assert_eq!(npm.succeeds("npm install"), "up to date");
+    assert!(npm.path("packages/one/out").exists());
     assert_eq!(npm.succeeds("npm ci"), "added 5 packages");
 }
 

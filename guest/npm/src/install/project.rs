@@ -1,4 +1,4 @@
-//! The first half of an install: from manifests, the lockfile and the user's request to a tree.
+//! The project's own files: its manifests and its lockfile.
 
 use std::rc::Rc;
 
@@ -6,12 +6,12 @@ use super::installed::Installed;
 use super::{Request, Update, manifests, stand_ins};
 use crate::error::{Error, Result};
 use crate::fetch::{Fetcher, package_in};
-use crate::json::Document;
-use crate::lockfile::{Entry, Lockfile};
+use crate::json::{Document, Layout};
+use crate::lockfile::{Entry, Lockfile, Writer};
 use crate::model::package::{Origin, Package};
 use crate::model::spec::{self, Spec, Wanted};
 use crate::resolve::needs::{Kind, Need, Rules};
-use crate::resolve::tree::{Role, Tree};
+use crate::resolve::tree::{ROOT, Role, Tree};
 use crate::resolve::{Options, Source};
 use crate::session::Session;
 use crate::workspaces::{self, Workspace};
@@ -21,19 +21,19 @@ use crate::{files, path};
 pub struct Project<'a> {
     session: &'a Session,
     /// The root, then the workspaces.
-    pub members: Vec<Workspace>,
+    members: Vec<Workspace>,
     /// The folders of the members that the request is about.
     pub targets: Vec<String>,
     pub lockfile: Option<Lockfile>,
-    pub lockfile_path: String,
+    lockfile_path: String,
     /// The folder and name of each dependency that the user has just asked for.
-    pub explicit: Vec<(String, String)>,
+    explicit: Vec<(String, String)>,
 }
 
 impl<'a> Project<'a> {
     pub fn read(session: &'a Session, request: &Request) -> Result<Self> {
         let root = &session.root;
-        let may_be_new = session.is_global() || !request.add.is_empty() || !request.remove.is_empty();
+        let may_be_new = session.is_global() || !request.add.is_empty() || !matches!(session.command, "install" | "ci");
         let manifest =
             if may_be_new { Document::manifest(root)?.unwrap_or_default() } else { Document::required_manifest(root)? };
         let mut members = workspaces::find(root, &manifest.fields)?;
@@ -176,6 +176,20 @@ impl<'a> Project<'a> {
                 tree.set_item(id, rules.project_item(package_of(member), tree[id].item.scope));
             }
         }
+    }
+
+    pub fn save_lockfile(&self, tree: &Tree) -> Result<()> {
+        let layout = self.lockfile.as_ref().map_or(&self.members[0].manifest.layout, |old| &old.layout);
+        let layout = if layout.indent.is_some() { layout } else { &Layout::default() };
+        let omits_addresses = self.session.config.is_on("omit-lockfile-registry-resolved");
+        let mut lockfile = Writer { tree, omits_addresses }.project_lockfile();
+        // A nameless project is named after its folder, which is another one on the host.
+        if let Some(name) =
+            self.lockfile.as_ref().and_then(|old| old.name.as_deref()).filter(|_| tree[ROOT].item.package.is_nameless)
+        {
+            lockfile["name"] = name.into();
+        }
+        files::write_whole(&self.lockfile_path, layout.print(&lockfile).as_bytes())
     }
 
     pub fn save_manifests(&self) -> Result<()> {

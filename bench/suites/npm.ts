@@ -1,0 +1,62 @@
+// Installs from the configured registry, and `npm run`. Each tool has its own project and cache.
+
+import fs from "node:fs";
+import path from "node:path";
+import { medians, milliseconds, nodecell, type Row, run, scratch, timeEach } from "../measure.ts";
+
+const TREES = {
+  "Express (70 packages)": { express: "5.1.0" },
+  "react-scripts (1,300 packages)": { "react-scripts": "5.0.1", react: "18.3.1", "react-dom": "18.3.1" },
+};
+
+/** Each tool's command, told to keep its downloads in `cache`. */
+function tools(cache: string): Record<string, string[]> {
+  const at = (name: string): string => path.join(cache, name);
+  return {
+    nodecell: ["env", `NODECELL_CACHE=${cache}`, nodecell, "npm"],
+    npm: ["env", `npm_config_cache=${at("npm")}`, "npm", "--no-audit", "--no-fund", "--no-update-notifier"],
+    pnpm: ["env", `XDG_CACHE_HOME=${at("pnpm")}`, `XDG_DATA_HOME=${at("pnpm")}`, "pnpm"],
+    bun: ["env", `BUN_INSTALL_CACHE_DIR=${at("bun")}`, "bun"],
+  };
+}
+
+const remove = (folder: string): void => fs.rmSync(folder, { recursive: true, force: true });
+
+export default async function* (): AsyncGenerator<Row> {
+  using work = scratch();
+  const cache = path.join(work.path, "cache");
+  const compare = (rounds: number, measure: (argv: string[], project: string, tool: string) => number) => {
+    const sides = Object.entries(tools(cache)).map(([tool, argv]) => [
+      tool,
+      () => measure(argv, path.join(work.path, tool), tool),
+    ]);
+    return medians(rounds, Object.fromEntries(sides));
+  };
+  const install = (argv: string[]): string[] => [...argv, "install", "--ignore-scripts"];
+  const timeInstall = (argv: string[], project: string): number => milliseconds(() => run(install(argv), project));
+
+  for (const [tree, dependencies] of Object.entries(TREES)) {
+    const fresh = (argv: string[], project: string): number => {
+      remove(project);
+      fs.mkdirSync(project);
+      const manifest = { private: true, scripts: { hello: "echo hello" }, dependencies };
+      fs.writeFileSync(path.join(project, "package.json"), JSON.stringify(manifest));
+      return timeInstall(argv, project);
+    };
+    const cold = await compare(3, (argv, project, tool) => {
+      remove(path.join(cache, tool === "nodecell" ? "packages-v1" : tool));
+      return fresh(argv, project);
+    });
+    yield { name: `${tree}, cold cache`, unit: "ms", values: cold };
+    yield { name: `${tree}, warm cache`, unit: "ms", values: await compare(3, fresh) };
+    const locked = await compare(3, (argv, project) => {
+      remove(path.join(project, "node_modules"));
+      return timeInstall(argv, project);
+    });
+    yield { name: `${tree}, warm cache and a lockfile`, unit: "ms", values: locked };
+    const idle = await compare(3, (argv, project) => timeEach(install(argv), project, 3));
+    yield { name: `${tree}, nothing to do`, unit: "ms", values: idle };
+  }
+  const script = await compare(5, (argv, project) => timeEach([...argv, "run", "hello"], project, 5));
+  yield { name: "`npm run` of `echo`", unit: "ms", values: script };
+}
