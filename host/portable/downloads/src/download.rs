@@ -37,6 +37,9 @@ impl Download {
                 }
                 ErrorCode::ConnectionRefused => Failure::new("ECONNREFUSED", format!("{shown} refused the connection")),
                 ErrorCode::DnsError(_) => Failure::new("ENOTFOUND", format!("the host of {shown} was not found")),
+                ErrorCode::TlsProtocolError | ErrorCode::TlsCertificateError => {
+                    Failure::new("EPROTO", format!("TLS with {shown} failed; the host's own roots may lack its certificate"))
+                }
                 other => Failure::new("ECONNRESET", format!("the request to {shown} failed: {other}")),
             };
             let (failure, may_pass) = match response.and_then(|response| receive(&response)) {
@@ -54,10 +57,9 @@ impl Download {
                         matches!(status, 408 | 420 | 429 | 500..),
                     ),
                 },
-                Err(code) => (
-                    lost(code.clone()),
-                    !matches!(code, ErrorCode::HttpRequestDenied | ErrorCode::HttpRequestUriInvalid),
-                ),
+                Err(code @ (ErrorCode::HttpRequestDenied | ErrorCode::HttpRequestUriInvalid)) => (lost(code), false),
+                Err(code @ (ErrorCode::TlsProtocolError | ErrorCode::TlsCertificateError)) => (lost(code), false),
+                Err(code) => (lost(code), true),
             };
             if !may_pass || patience.retries == 0 {
                 return Err(failure);
