@@ -59,8 +59,7 @@ guests:
     target/release/nodecell-build snapshot node {{ cores }}/nodecell_node.wasm target/guests target/code-cache shims
     target/release/nodecell-build snapshot sh {{ cores }}/nodecell_sh.wasm target/guests target/code-cache
     target/release/nodecell-build snapshot npm {{ cores }}/nodecell_npm.wasm target/guests target/code-cache
-    target/release/nodecell-build frame {{ cores }}/nodecell_services.wasm {{ cores }}/nodecell_driver.wasm target/guests/services.frame
-    target/release/nodecell-build frame {{ cores }}/nodecell_downloads.wasm {{ cores }}/nodecell_driver.wasm target/guests/downloads.frame
+    for part in command command_driver downloads proxy proxy_driver; do target/release/nodecell-build component target/guests {{ cores }}/nodecell_$part.wasm || exit; done
     target/release/nodecell-build snapshot hostile {{ cores }}/nodecell_hostile.wasm target/guests target/code-cache
 
 [private]

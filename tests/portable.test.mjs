@@ -11,8 +11,7 @@ import { before, describe, it } from "node:test";
 import { inScratch, nodecell, root, run, transcript } from "./support/run.mjs";
 
 const exported = path.join(root, "target/exported");
-const compiled = (guest) => path.join(exported, `${guest}.cwasm`);
-const command = (guest, flags, args) => ["wasmtime", "run", "--allow-precompiled", ...flags, compiled(guest), ...args];
+const command = (guest, flags, args) => ["wasmtime", "run", ...flags, path.join(exported, `${guest}.wasm`), ...args];
 
 /** Runs a guest in a new folder that holds `files`, and passes the result and the folder to `check`. */
 function inProject(guest, args, { files = {}, flags = [] }, check) {
@@ -21,7 +20,7 @@ function inProject(guest, args, { files = {}, flags = [] }, check) {
       fs.mkdirSync(path.dirname(path.join(cwd, name)), { recursive: true });
       fs.writeFileSync(path.join(cwd, name), text);
     }
-    await check(await run(command(guest, ["--dir", ".", ...flags], args), { cwd }), cwd);
+    await check(await run(command(guest, ["--dir", ".", ...flags], args), { cwd, env: process.env }), cwd);
   });
 }
 
@@ -45,17 +44,8 @@ async function serving(listener, use) {
 describe("portable", { concurrency: 2 }, () => {
   before(() => {
     execFileSync(nodecell, ["export", exported], { stdio: "ignore" });
-    for (const guest of ["node", "sh", "npm"]) {
-      const file = path.join(exported, `${guest}.wasm`);
-      const stamp = `${compiled(guest)}.source`;
-      const source = createHash("sha256")
-        .update(fs.readFileSync(file))
-        .update(execFileSync("wasmtime", ["-V"]))
-        .digest("hex");
-      if (fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === source) continue;
-      execFileSync("wasmtime", ["compile", "-o", compiled(guest), file]);
-      fs.writeFileSync(stamp, source);
-    }
+    // Fills wasmtime's cache, which takes longer than a test may.
+    execFileSync("wasmtime", command("node", [], ["--version"]).slice(1));
   });
 
   it("holds the guest that nodecell runs, and exports the WIT", () => {

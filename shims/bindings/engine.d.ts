@@ -39,6 +39,9 @@ declare module "binding:engine" {
    */
   export function locateThrow(value: unknown, isRejection?: boolean): SourceLocation | undefined;
 
+  /** Gives `Math.random` a new seed. */
+  export function reseed(): void;
+
   /** Frees unreachable cycles. Everything else is freed as soon as it is unreachable. */
   export function collectGarbage(): void;
   /** The bytes that the engine has allocated, the snapshot's included. */

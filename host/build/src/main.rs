@@ -1,16 +1,17 @@
 //! Turns a guest's core module into what hosts run.
 
 mod code_cache;
-mod frame;
 mod snapshot;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
+use wit_component::ComponentEncoder;
 
 const USAGE: &str = "\
 usage: nodecell-build snapshot NAME CORE.wasm OUT_DIR CACHE_DIR [SOURCES_DIR]
-       nodecell-build frame SERVICES.wasm DRIVER.wasm OUT";
+       nodecell-build component OUT_DIR CORE.wasm...";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -22,7 +23,19 @@ fn main() -> Result<()> {
             cache: cache.into(),
             sources: sources.first().map(PathBuf::from),
         }),
-        ["frame", services, driver, out] => frame::run(services.as_ref(), driver.as_ref(), out.as_ref()),
+        ["component", out, ref cores @ ..] => cores.iter().try_for_each(|core| component(core.as_ref(), out.as_ref())),
         _ => bail!(USAGE),
     }
+}
+
+/// Makes a component of a part of `host/portable`, under the same name in `out`.
+fn component(core: &Path, out: &Path) -> Result<()> {
+    let encode = || ComponentEncoder::default().validate(true).module(&fs::read(core)?)?.encode();
+    let bytes = encode().with_context(|| format!("making a component of {}", core.display()))?;
+    let file = out.join(core.file_name().context(USAGE)?);
+    // An unchanged file rebuilds nothing that embeds it.
+    if fs::read(&file).ok().as_ref() != Some(&bytes) {
+        fs::write(&file, bytes).with_context(|| format!("writing {}", file.display()))?;
+    }
+    Ok(())
 }

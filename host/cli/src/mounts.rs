@@ -53,7 +53,7 @@ fn parse(text: &str) -> Result<Mount> {
 }
 
 /// The current folder, unless it holds more than a project.
-fn project_folder() -> Result<PathBuf> {
+pub fn project_folder() -> Result<PathBuf> {
     let folder = env::current_dir().context("cannot mount the current folder")?;
     let home = env::home_dir().map(|home| resolved(&home));
     let cache = nodecell::cache_directory().map(|cache| resolved(&cache));

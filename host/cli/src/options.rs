@@ -17,7 +17,8 @@ const USAGE: &str = "\
 nodecell run [OPTIONS] COMMAND [ARG...]   any command on the sandbox's PATH
        nodecell [OPTIONS] node|npm|npx|sh ...    the same, `run` implied
        nodecell [OPTIONS]                        an interactive shell
-       nodecell export DIR                       write node.wasm, for any WASI host";
+       nodecell export DIR                       write node.wasm, for any WASI host
+       nodecell pack ENTRY -o app.wasm           write one wasi:http component that holds an app";
 
 /// Runs Node.js projects in a WebAssembly sandbox.
 ///

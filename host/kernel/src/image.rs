@@ -5,6 +5,10 @@ use crate::vfs::{Image, USER_ID};
 pub const HOME: &str = "/home/user";
 pub const PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
+/// The variables that a command has unless it is given others.
+pub const ENVIRONMENT: [(&str, &str); 5] =
+    [("PATH", PATH), ("HOME", HOME), ("USER", "user"), ("SHELL", "/bin/sh"), ("LANG", "C.UTF-8")];
+
 /// A built-in program is a file that holds this, its name and a newline, so copies of it run too.
 const PROGRAM_MARK: &str = "\0nodecell program ";
 

@@ -40,11 +40,9 @@ pub struct Builder {
 
 impl Default for Builder {
     fn default() -> Self {
-        let env =
-            [("PATH", image::PATH), ("HOME", image::HOME), ("USER", "user"), ("SHELL", "/bin/sh"), ("LANG", "C.UTF-8")];
         Self {
             mounts: Vec::new(),
-            env: env.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            env: image::ENVIRONMENT.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
             programs: BTreeMap::new(),
             policy: Policy::default(),
             grant: Grant::default(),

@@ -27,6 +27,9 @@ pub enum Error {
     /// A connection or request to a port of the sandbox failed.
     #[error("port {port} of the sandbox: {cause}")]
     Connect { port: u16, cause: io::Error },
+    /// An app could not be packed, for this reason, after what it printed.
+    #[error("{0}")]
+    Pack(String),
     /// Collected output outgrew the sandbox's memory.
     #[error("the command printed more than the sandbox's memory limit allows to be collected")]
     TooMuchOutput,

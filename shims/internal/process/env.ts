@@ -38,7 +38,7 @@ function assign(key: string | symbol, value: unknown): true {
   return true;
 }
 
-export const env = new Proxy(variables, {
+const traps: ProxyHandler<typeof variables> = {
   set: (_, key, value, receiver) => (receiver === env ? assign(key, value) : Reflect.set({}, key, value, receiver)),
   defineProperty(_, key, descriptor) {
     if ("get" in descriptor || "set" in descriptor) {
@@ -61,4 +61,21 @@ export const env = new Proxy(variables, {
     return true;
   },
   preventExtensions: () => false,
-}) as Record<string, string | undefined>;
+};
+
+export const env = new Proxy(variables, traps);
+
+/**
+ * Tells `observe` the name of each variable that is read, and `undefined` for a listing of them all,
+ * until the returned function is called.
+ */
+export function observeReads(observe: (name: string | undefined) => void): () => void {
+  const observed = ["get", "has", "getOwnPropertyDescriptor", "ownKeys"] as const;
+  for (const trap of observed) {
+    traps[trap] = (target: object, key?: string | symbol): never => {
+      if (typeof key !== "symbol") observe(key);
+      return Reflect[trap](target, key!) as never;
+    };
+  }
+  return () => observed.forEach((trap) => delete traps[trap]);
+}

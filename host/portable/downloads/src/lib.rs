@@ -1,4 +1,4 @@
-//! The portable services, and `wit/registry.wit` on `wasi:http`.
+//! The services of a WASI command, and `wit/registry.wit` on `wasi:http`.
 //!
 //! It has no cache and no credentials, and keeps archives in memory.
 
@@ -9,6 +9,8 @@ mod route;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+// For its exports.
+use nodecell_command as _;
 use nodecell_kernel::{Description, Errno, Fd, Kind, Listener, Readiness};
 use nodecell_services::process;
 use parking_lot::Mutex;

@@ -5,18 +5,13 @@ mod convert;
 #[path = "../../../runtime/src/imports/plain.rs"]
 mod plain;
 
-use std::sync::Arc;
-
 use nodecell_kernel::net::Address;
 use nodecell_kernel::{Errno, Fd, Process};
-use wasip2::clocks::monotonic_clock;
 
 use self::convert::each;
 use self::wit::types::Event;
-use crate::generated::exports::nodecell::portable::control;
 use crate::generated::exports::nodecell::process as wit;
-use crate::net::Listening;
-use crate::{process, reactor};
+use crate::{process, surroundings};
 
 pub(crate) struct Services;
 
@@ -38,20 +33,6 @@ macro_rules! methods {
     };
 }
 
-impl control::Guest for Services {
-    fn boot(programs: Vec<String>) -> control::Setting {
-        crate::boot::boot(&programs)
-    }
-
-    fn wait(deadline: Option<u64>) -> Vec<Event> {
-        each(reactor::wait(deadline, || process().take_events()))
-    }
-
-    fn exit(status: u8) {
-        crate::exit(status)
-    }
-}
-
 impl wit::kernel::Guest for Services {
     plain::kernel_calls!(methods);
 
@@ -60,7 +41,7 @@ impl wit::kernel::Guest for Services {
     }
 
     fn exit(status: u8) {
-        crate::exit(status)
+        surroundings().exit(status)
     }
 
     fn spawn(command: wit::kernel::Command) -> Reply<wit::kernel::Child> {
@@ -83,7 +64,7 @@ impl wit::kernel::Guest for Services {
     fn get_resources() -> wit::kernel::Resources {
         let memory = &process().kernel().budgets().memory;
         // WASI has no clock for the time that was spent running.
-        let cpu_time = monotonic_clock::now();
+        let cpu_time = surroundings().now();
         wit::kernel::Resources { parallelism: 1, memory_limit: memory.limit(), memory_used: memory.current(), cpu_time }
     }
 }
@@ -97,7 +78,7 @@ impl wit::pipes::Guest for Services {
 
     fn poll(interests: Vec<Event>, deadline: Option<u64>) -> Vec<Event> {
         let interests = each(interests);
-        each(reactor::wait(deadline, || process().poll(&interests)))
+        each(crate::wait(deadline, || process().poll(&interests)))
     }
 }
 
@@ -123,18 +104,18 @@ impl wit::net::Guest for Services {
     /// On the host's network if that is granted, and otherwise on the process's own loopback.
     fn listen(at: wit::net::Address, ipv6_only: bool) -> Reply<Fd> {
         serve(|process| match convert::address(at)? {
-            Address::Inet(at) => match Listening::new(at, ipv6_only) {
+            Address::Inet(at) => match surroundings().listen(at, ipv6_only) {
                 Err(Errno::EPERM) => process.listen(Address::Inet(at), ipv6_only),
-                outside => process.install(Arc::new(outside?)),
+                outside => process.install(outside?),
             },
             unix => process.listen(unix, ipv6_only),
         })
     }
 
     fn accept(listener: Fd) -> Reply<Fd> {
-        serve(|process| match process.get_as::<Listening>(listener, Errno::ENOTSOCK) {
-            Ok(outside) => process.install(outside.accept()?),
-            Err(_) => process.accept(listener),
+        serve(|process| match surroundings().accept(process.get(listener)?) {
+            Some(outside) => process.install(outside?),
+            None => process.accept(listener),
         })
     }
 

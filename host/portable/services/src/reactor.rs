@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Weak};
 
-use nodecell_kernel::{Event, Listener, Listeners, Readiness};
+use nodecell_kernel::{Listener, Listeners, Readiness};
 use parking_lot::Mutex;
 use wasip2::clocks::monotonic_clock;
 use wasip2::io::poll::{self, Pollable};
@@ -41,22 +41,8 @@ impl Source {
     }
 }
 
-/// Blocks until `look` finds events, or until the monotonic clock reaches `deadline`.
-pub fn wait(deadline: Option<u64>, look: impl Fn() -> Vec<Event>) -> Vec<Event> {
-    // Even when there are events already, or a busy pipe would starve the host's streams.
-    notify_ready(Some(0));
-    loop {
-        crate::obey_signals();
-        let events = look();
-        if !events.is_empty() || deadline.is_some_and(|deadline| deadline <= monotonic_clock::now()) {
-            return events;
-        }
-        notify_ready(deadline);
-    }
-}
-
-/// Waits for a source until `deadline` at most, and tells the listeners of each that is ready.
-fn notify_ready(deadline: Option<u64>) {
+/// Waits for a source until the host's clock reads `deadline` at most, and tells the listeners of each that is ready.
+pub fn notify_ready(deadline: Option<u64>) {
     WAITED.lock().retain(|_, waited| waited.strong_count() > 0);
     let sources: Vec<_> = WAITED.lock().values().filter_map(Weak::upgrade).collect();
     if sources.is_empty() && deadline == Some(0) {

@@ -1,5 +1,4 @@
 //! The user's cache folder, and the copies of the precompiled guests in it.
-#![cfg_attr(feature = "guests-from-disk", allow(dead_code, reason = "only embedded guests are cached"))]
 
 use std::fs::{self, DirBuilder};
 use std::io::{self, Write};
@@ -19,11 +18,9 @@ pub fn cache_directory() -> Option<PathBuf> {
     variable("NODECELL_CACHE").or_else(|| Some(caches()?.join("nodecell")))
 }
 
-/// The path of a file in `cache` that holds `code`. It is written if it is missing or damaged.
-pub(super) fn store(cache: &Path, hash: &str, code: &[u8]) -> io::Result<PathBuf> {
+/// Where the code with `hash` is kept in `cache`.
+fn place(cache: &Path, hash: &str) -> io::Result<PathBuf> {
     let folder = cache.join("guests-v1");
-    let path = folder.join(format!("{hash}.cwasm"));
-    let sealed = SystemTime::UNIX_EPOCH + SEAL;
     // Whoever else could write here could have this user run any machine code.
     let is_private =
         |found: &fs::Metadata| found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o022 == 0;
@@ -33,14 +30,27 @@ pub(super) fn store(cache: &Path, hash: &str, code: &[u8]) -> io::Result<PathBuf
     if !is_private(&fs::symlink_metadata(&folder)?) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    let is_intact = |found: fs::Metadata| found.len() == code.len() as u64 && found.modified().ok() == Some(sealed);
-    if !fs::symlink_metadata(&path).is_ok_and(is_intact) {
-        let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
+    Ok(folder.join(format!("{hash}.cwasm")))
+}
+
+/// The path and length of what `store` wrote under `hash`, if it has not been written to since.
+pub(crate) fn find(cache: &Path, hash: &str) -> Option<(PathBuf, u64)> {
+    let path = place(cache, hash).ok()?;
+    let found = fs::symlink_metadata(&path).ok()?;
+    (found.modified().ok()? == SystemTime::UNIX_EPOCH + SEAL).then_some((path, found.len()))
+}
+
+/// The path of a file in `cache` that holds `code`. It is written if it is missing or damaged.
+pub(crate) fn store(cache: &Path, hash: &str, code: &[u8]) -> io::Result<PathBuf> {
+    if let Some((path, _)) = find(cache, hash).filter(|(_, length)| *length == code.len() as u64) {
+        return Ok(path);
+    }
+    let path = place(cache, hash)?;
+        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(cache))?;
         draft.write_all(code)?;
         draft.as_file().sync_data()?;
-        draft.as_file().set_modified(sealed)?;
+        draft.as_file().set_modified(SystemTime::UNIX_EPOCH + SEAL)?;
         draft.persist(&path)?;
-    }
     Ok(path)
 }
 

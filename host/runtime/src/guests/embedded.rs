@@ -8,7 +8,7 @@ use wasmtime::component::Component;
 
 use super::cache;
 
-pub(super) struct Source {
+pub(crate) struct Source {
     pub name: &'static str,
     pub manifest: &'static str,
     code: &'static [u8],
@@ -24,7 +24,7 @@ macro_rules! embed {
     };
 }
 
-pub(super) fn all() -> wasmtime::Result<Vec<Source>> {
+pub(crate) fn all() -> wasmtime::Result<Vec<Source>> {
     Ok(vec![embed!("node"), embed!("sh"), embed!("npm")])
 }
 
@@ -42,7 +42,7 @@ impl Source {
 }
 
 /// One of the built files that are exported.
-pub(super) fn exported(name: &str) -> io::Result<Cow<'static, [u8]>> {
+pub(crate) fn exported(name: &str) -> io::Result<Cow<'static, [u8]>> {
     macro_rules! one_of {
         ($($name:literal)*) => {
             match name {
@@ -51,5 +51,8 @@ pub(super) fn exported(name: &str) -> io::Result<Cow<'static, [u8]>> {
             }
         };
     }
-    one_of!("node.wasm" "sh.wasm" "npm.wasm" "services.frame" "downloads.frame")
+    one_of!(
+        "node.wasm" "sh.wasm" "npm.wasm" "nodecell_command.wasm" "nodecell_command_driver.wasm"
+        "nodecell_downloads.wasm" "nodecell_proxy.wasm" "nodecell_proxy_driver.wasm"
+    )
 }

@@ -1,10 +1,9 @@
 //! The engine and the guests, which all sandboxes of a host process share.
 
-mod cache;
-mod export;
+pub(crate) mod cache;
 #[cfg_attr(feature = "guests-from-disk", path = "on_disk.rs")]
 #[cfg_attr(not(feature = "guests-from-disk"), path = "embedded.rs")]
-mod source;
+pub(crate) mod source;
 
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
@@ -16,7 +15,6 @@ use wasmtime::Engine;
 use wasmtime::component::{Component, Linker};
 
 pub use self::cache::cache_directory;
-pub use self::export::export;
 use self::source::Source;
 use crate::Error;
 use crate::imports::{self, ProcessPre, State};
@@ -47,7 +45,7 @@ pub(crate) struct Loaded {
 
 impl Source {
     /// A manifest is the precompiled guest's SHA-256, then its programs, one a line.
-    fn programs(&self) -> impl Iterator<Item = &str> {
+    pub fn programs(&self) -> impl Iterator<Item = &str> {
         self.manifest.lines().skip(1)
     }
 }

@@ -7,7 +7,7 @@ use std::{env, fs, io};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-pub(super) struct Source {
+pub(crate) struct Source {
     pub name: &'static str,
     pub manifest: String,
     code: PathBuf,
@@ -22,12 +22,12 @@ fn folder() -> io::Result<PathBuf> {
 }
 
 /// One of the built files that are exported.
-pub(super) fn exported(name: &str) -> io::Result<Cow<'static, [u8]>> {
+pub(crate) fn exported(name: &str) -> io::Result<Cow<'static, [u8]>> {
     fs::read(folder()?.join(name)).map(Cow::Owned)
 }
 
 /// Those of the guests that have been built.
-pub(super) fn all() -> wasmtime::Result<Vec<Source>> {
+pub(crate) fn all() -> wasmtime::Result<Vec<Source>> {
     let folder = folder()?;
     let read = |name| {
         let manifest = fs::read_to_string(folder.join(format!("{name}.manifest"))).ok()?;

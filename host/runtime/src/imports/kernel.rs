@@ -3,11 +3,13 @@
 use nodecell_kernel::{Fd, Signal};
 use wasmtime::Result;
 
-use super::wit::kernel::{Child, Command, Disposition, ExitStatus, Host, Identity, ProcessInfo, Resources};
+use super::wit::kernel::{Child, Command, Host, Identity, ProcessInfo, Resources};
 use super::wit::types::Errno;
-use super::{Reply, State, convert};
+use super::{Reply, State, convert, methods, plain, wit};
 
 impl Host for State {
+    plain::kernel_calls!(methods);
+
     fn whoami(&mut self) -> Result<Identity> {
         Ok(self.process()?.identity().into())
     }
@@ -33,22 +35,6 @@ impl Host for State {
         // Success ends the caller, which `serve` turns into a trap.
         let result = self.serve(|process| process.exec(convert::command(process, command)?))?;
         Ok(result.err().unwrap_or(Errno::Ecanceled))
-    }
-
-    fn wait(&mut self, exit: Fd) -> Reply<ExitStatus> {
-        self.serve(|process| process.wait(exit).map(Into::into))
-    }
-
-    fn kill(&mut self, target: i32, signal: u8) -> Reply<()> {
-        self.serve(|process| process.kill(target, signal))
-    }
-
-    fn set_disposition(&mut self, signal: u8, disposition: Disposition) -> Reply<()> {
-        self.serve(|process| process.set_disposition(signal, disposition.into()))
-    }
-
-    fn open_signals(&mut self) -> Reply<Fd> {
-        self.serve(|process| process.open_signals())
     }
 
     fn take_signals(&mut self) -> Result<Vec<u8>> {

@@ -5,6 +5,7 @@ mod in_place;
 mod kernel;
 mod net;
 mod pipes;
+mod plain;
 mod registry;
 mod vfs;
 mod wasi;
@@ -50,5 +51,15 @@ impl State {
         Ok(result.map_err(Into::into))
     }
 }
+
+/// Turns the rows of `plain` into methods.
+macro_rules! methods {
+    ($process:ident; $(fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $body:expr;)*) => {
+        $(fn $name(&mut self, $($argument: $type),*) -> Reply<$result> {
+            self.serve(|$process| $body)
+        })*
+    };
+}
+use methods;
 
 impl wit::types::Host for State {}

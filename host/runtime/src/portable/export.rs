@@ -3,14 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use super::source;
+use super::compose::Composition;
 use crate::Error;
+use crate::guests::source;
 
 const WIT: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/wit.rs"));
-
-/// A component's magic number and version.
-const HEADER_BYTES: usize = 8;
-const NESTED_COMPONENT_SECTION: u8 = 4;
 
 /// Where the driver of `host/portable` expects the names of the programs. Spaces follow it.
 const PROGRAMS_MARK: &[u8] = b"@nodecell-programs@";
@@ -30,24 +27,25 @@ pub fn export(folder: impl AsRef<Path>) -> Result<(), Error> {
     for source::Source { name, .. } in &sources {
         let guest = source::exported(&format!("{name}.wasm"))?;
         // Only npm needs `wasi:http`, which hosts do not offer by default.
-        let frame = source::exported(if *name == "npm" { "downloads.frame" } else { "services.frame" })?;
-        let command = command(frame.into_owned(), &guest, &format!("{name} {programs} "))?;
+        let services = source::exported(if *name == "npm" { "nodecell_downloads.wasm" } else { "nodecell_command.wasm" })?;
+        let command = command(&services, &guest, &format!("{name} {programs} "))?;
         write(&format!("{name}.wasm"), &command)?;
         write(&format!("guests/{name}.wasm"), &guest)?;
     }
     Ok(WIT.iter().try_for_each(|(name, text)| write(&format!("wit/{name}"), text.as_bytes()))?)
 }
 
-/// Completes a frame, which is a component that lacks its first section: the guest.
-fn command(mut frame: Vec<u8>, guest: &[u8], programs: &str) -> Result<Vec<u8>, Error> {
+fn command(services: &[u8], guest: &[u8], programs: &str) -> Result<Vec<u8>, Error> {
+    let mut driver = source::exported("nodecell_command_driver.wasm")?.into_owned();
     let programs = format!("{programs:width$}", width = PROGRAMS_MARK.len());
     let is_blank = |room: &[u8]| room.strip_prefix(PROGRAMS_MARK).is_some_and(|rest| rest.trim_ascii().is_empty());
-    let at = frame.windows(programs.len()).position(is_blank);
+    let at = driver.windows(programs.len()).position(is_blank);
     let at = at.ok_or_else(|| Error::Host("this build's driver has no room for the names of the programs".into()))?;
-    frame[at..at + programs.len()].copy_from_slice(programs.as_bytes());
+    driver[at..at + programs.len()].copy_from_slice(programs.as_bytes());
 
-    // LEB128 may be padded, so any length is five bytes.
-    let length = [0, 1, 2, 3, 4].map(|byte| (guest.len() >> (7 * byte)) as u8 & 0x7f | if byte < 4 { 0x80 } else { 0 });
-    let (header, rest) = frame.split_at(HEADER_BYTES);
-    Ok([header, &[NESTED_COMPONENT_SECTION], &length, guest, rest].concat())
+    let mut command = Composition::around(services)?;
+    command.add(guest)?;
+    command.add(&driver)?;
+    command.export("wasi:cli/run")?;
+    Ok(command.finish())
 }

@@ -3,7 +3,7 @@
 use nodecell::portable::control;
 use nodecell::process::lifecycle::{self, Launch, Step};
 
-wit_bindgen::generate!({ path: ["../../../wit", "../wit"], world: "nodecell:portable/driver", generate_all });
+wit_bindgen::generate!({ path: ["../../../wit", "../wit"], world: "nodecell:portable/command-driver", generate_all });
 
 /// `nodecell export` finds this by its first word, and writes the names of the programs over it.
 static PROGRAMS: [u8; 4096] = {

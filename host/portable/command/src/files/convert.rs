@@ -2,6 +2,7 @@
 
 use nodecell_kernel::Errno;
 use nodecell_kernel::vfs::{FileType, Metadata, Timestamp};
+use nodecell_services::timestamp;
 use wasip2::clocks::wall_clock::Datetime;
 use wasip2::filesystem::types::{DescriptorStat, DescriptorType, ErrorCode, MetadataHashValue, NewTimestamp};
 
@@ -44,10 +45,6 @@ pub fn file_type(kind: DescriptorType) -> FileType {
         DescriptorType::Socket => FileType::Socket,
         DescriptorType::Fifo | DescriptorType::Unknown => FileType::Fifo,
     }
-}
-
-pub fn timestamp(time: Datetime) -> Timestamp {
-    i64::try_from(time.seconds).unwrap_or(i64::MAX).saturating_mul(NANOSECONDS).saturating_add(time.nanoseconds.into())
 }
 
 /// `EINVAL` for a time before 1970, which WASI cannot state.

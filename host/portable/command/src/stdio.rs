@@ -8,14 +8,9 @@ use nodecell_kernel::{Description, Errno, Handle, Kind, Listener, Pid, Readiness
 use wasip2::cli::{environment, stderr, stdin, stdout, terminal_stderr, terminal_stdin, terminal_stdout};
 use wasip2::io::streams::{InputStream, OutputStream, StreamError};
 
-use crate::reactor::Source;
+use nodecell_services::reactor::Source;
 
 const LONGEST_READ: usize = 1 << 20;
-
-/// Prints a line of nodecell's own.
-pub fn say(message: std::fmt::Arguments) {
-    _ = write_all(&stderr::get_stderr(), format!("nodecell: {message}\n").as_bytes());
-}
 
 pub fn descriptors() -> [Handle; 3] {
     let stream = stdin::get_stdin();
@@ -117,7 +112,7 @@ impl Terminal for Standard {
     }
 
     fn foreground(&self) -> Option<Pid> {
-        crate::PROCESS.get().map(|process| process.pid())
+        nodecell_services::running().map(|process| process.pid())
     }
 
     /// There is one group.

@@ -12,7 +12,7 @@ use wasip2::sockets::tcp_create_socket::create_tcp_socket;
 
 use super::convert::{self, errno};
 use super::stream::Stream;
-use crate::reactor::Source;
+use nodecell_services::reactor::Source;
 
 /// WASI's IPv6 sockets take no IPv4 connections, so `::` is one socket of each family.
 pub struct Listening(Vec<(Source, TcpSocket)>);

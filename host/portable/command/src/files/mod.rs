@@ -11,7 +11,6 @@ use nodecell_kernel::vfs::{Access, Caller, FileSystem, FileType, Vfs};
 use wasip2::filesystem::preopens;
 use wasip2::filesystem::types::DescriptorFlags;
 
-pub use self::convert::timestamp;
 use self::folder::Folder;
 
 const APP: &str = "/app";

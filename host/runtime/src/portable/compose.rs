@@ -1,0 +1,166 @@
+//! Nests components in one, where each may import what those before it export.
+//!
+//! ```text
+//! WASI ──> services ──> guest ──> driver ──> wasi:cli/run, or wasi:http/incoming-handler
+//! ```
+
+use wasm_encoder::ComponentExportKind::Instance;
+use wasm_encoder::{
+    Alias, Component, ComponentAliasSection, ComponentExportSection, ComponentImportSection, ComponentInstanceSection,
+    ComponentSectionId, ComponentTypeRef, ComponentTypeSection, ComponentValType, InstanceType, PrimitiveValType,
+    RawSection,
+};
+use wasmparser::{Chunk, ComponentAlias, ComponentExternalKind, Parser, Payload};
+
+use crate::Error;
+
+/// The release of WASI that guests ask for. Later ones serve it too.
+const GUEST_WASI: &str = "0.2.0";
+
+#[derive(Default)]
+pub struct Composition {
+    component: Component,
+    // How many of each there are, which is the index of the next.
+    types: u32,
+    components: u32,
+    instances: u32,
+    /// The instances that a nested component can import, by name.
+    named: Vec<(String, u32)>,
+}
+
+impl Composition {
+    /// Starts with `services`, and imports what that does.
+    pub fn around(services: &[u8]) -> Result<Self, Error> {
+        let outline = Outline::of(services)?;
+        let mut this = Self { types: outline.types, ..Self::default() };
+        for section in &outline.declarations {
+            this.component.section(section);
+        }
+        for name in outline.imports {
+            let index = this.next_instance();
+            this.name(&format!("{}@{GUEST_WASI}", interface_of(name)), index);
+            this.name(name, index);
+        }
+        this.add(services)?;
+        Ok(this)
+    }
+
+    /// Imports `wasi:cli/environment`, for `get-environment` alone.
+    pub fn import_environment(&mut self) {
+        let mut interface = InstanceType::new();
+        interface.ty().defined_type().tuple([PrimitiveValType::String; 2]);
+        interface.ty().defined_type().list(ComponentValType::Type(0));
+        interface.ty().function().params::<_, ComponentValType>([]).result(Some(ComponentValType::Type(1)));
+        interface.export("get-environment", ComponentTypeRef::Func(2));
+        let name = format!("wasi:cli/environment@{GUEST_WASI}");
+        self.component.section(ComponentTypeSection::new().instance(&interface));
+        self.component.section(ComponentImportSection::new().import(name.as_str(), ComponentTypeRef::Instance(self.types)));
+        self.types += 1;
+        let index = self.next_instance();
+        self.name(&name, index);
+    }
+
+    /// Instantiates `data` with all that has a name. Its exports take the place of any of their names.
+    pub fn add(&mut self, data: &[u8]) -> Result<(), Error> {
+        self.component.section(&RawSection { id: ComponentSectionId::Component.into(), data });
+        let arguments = self.named.iter().map(|(name, index)| (name, Instance, *index));
+        self.component.section(ComponentInstanceSection::new().instantiate(self.components, arguments));
+        self.components += 1;
+        let instance = self.next_instance();
+        for name in Outline::of(data)?.exports {
+            self.component.section(ComponentAliasSection::new().alias(Alias::InstanceExport { instance, kind: Instance, name }));
+            let index = self.next_instance();
+            self.name(name, index);
+        }
+        Ok(())
+    }
+
+    /// Lets later components import `interface`, which is given without its version, as `name`.
+    pub fn offer(&mut self, interface: &str, name: &str) -> Result<(), Error> {
+        let (_, index) = self.find(interface)?;
+        self.name(name, index);
+        Ok(())
+    }
+
+    pub fn export(&mut self, interface: &str) -> Result<(), Error> {
+        let (name, index) = self.find(interface)?;
+        self.component.section(ComponentExportSection::new().export(name.as_str(), Instance, index, None));
+        self.next_instance();
+        Ok(())
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        self.component.finish()
+    }
+
+    fn next_instance(&mut self) -> u32 {
+        self.instances += 1;
+        self.instances - 1
+    }
+
+    fn name(&mut self, name: &str, index: u32) {
+        self.named.retain(|(known, _)| known != name);
+        self.named.push((name.into(), index));
+    }
+
+    fn find(&self, interface: &str) -> Result<(String, u32), Error> {
+        let found = self.named.iter().rfind(|(name, _)| interface_of(name) == interface).cloned();
+        found.ok_or_else(|| Error::Host(format!("no part of this build exports `{interface}`")))
+    }
+}
+
+pub fn interface_of(name: &str) -> &str {
+    name.split_once('@').map_or(name, |(interface, _)| interface)
+}
+
+/// The outside of a component that imports and exports only instances.
+#[derive(Default)]
+struct Outline<'a> {
+    /// The sections before its first module: its imports, and the `types` that they use.
+    declarations: Vec<RawSection<'a>>,
+    types: u32,
+    imports: Vec<&'a str>,
+    exports: Vec<&'a str>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(component: &'a [u8]) -> Result<Self, Error> {
+        Self::parse(component).map_err(|error| Error::Host(format!("a part of this build is damaged: {error}")))
+    }
+
+    fn parse(component: &'a [u8]) -> wasmparser::Result<Self> {
+        let (mut outline, mut parser, mut offset, mut declaring) = (Self::default(), Parser::new(0), 0, true);
+        while let Chunk::Parsed { consumed, payload } = parser.parse(&component[offset..], true)? {
+            offset += consumed;
+            let section = payload.as_section();
+            match payload {
+                Payload::End(_) => break,
+                Payload::ModuleSection { unchecked_range, .. } | Payload::ComponentSection { unchecked_range, .. } => {
+                    (offset, declaring) = (offset + unchecked_range.len(), false);
+                }
+                Payload::ComponentTypeSection(types) if declaring => outline.types += types.count(),
+                Payload::ComponentAliasSection(aliases) if declaring => {
+                    for alias in aliases {
+                        let is_type = matches!(alias?, ComponentAlias::InstanceExport { kind: ComponentExternalKind::Type, .. });
+                        outline.types += u32::from(is_type);
+                    }
+                }
+                Payload::ComponentImportSection(imports) => {
+                    for import in imports {
+                        outline.imports.push(import?.name.name);
+                    }
+                }
+                Payload::ComponentExportSection(exports) => {
+                    for export in exports {
+                        outline.exports.push(export?.name.name);
+                    }
+                }
+                _ => {}
+            }
+            if let Some((id, range)) = section.filter(|_| declaring) {
+                outline.declarations.push(RawSection { id, data: &component[range] });
+            }
+        }
+        Ok(outline)
+    }
+}

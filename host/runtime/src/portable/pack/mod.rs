@@ -1,0 +1,116 @@
+//! Makes one `wasi:http/proxy` component of an app, snapshotted after it has loaded.
+
+mod files;
+mod load;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::compose::Composition;
+use crate::Error;
+use crate::guests::source;
+
+const LIFECYCLE: &str = "nodecell:process/lifecycle";
+
+/// Says what to pack.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Pack {
+    project: PathBuf,
+    entry: String,
+    fixed: Vec<(String, String)>,
+    left_out: Vec<PathBuf>,
+    reads_environment: bool,
+    timeout: Duration,
+}
+
+/// How an instance of a packed app begins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// From the snapshot, unless the deployment has another value for one of these variables, which
+    /// loading read. Then it loads the app again. A name that ends with `*` is a prefix.
+    Loaded { unless: Vec<String> },
+    /// By loading the app again, since loading drew random bytes that instances must not share.
+    Fresh,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Packed {
+    pub component: Vec<u8>,
+    /// Each embedded file's path in the project, and its size.
+    pub files: Vec<(String, u64)>,
+    pub start: Start,
+    /// What the app printed while it loaded.
+    pub output: String,
+}
+
+impl Pack {
+    /// `entry` is a path in the folder `project`, to a server that calls `listen`, or to a module
+    /// that has `export default { fetch }`.
+    pub fn new(project: impl Into<PathBuf>, entry: impl Into<String>) -> Self {
+        let (project, entry, timeout) = (project.into(), entry.into(), Duration::from_secs(120));
+        Self { project, entry, fixed: Vec::new(), left_out: Vec::new(), reads_environment: true, timeout }
+    }
+
+    /// Gives a variable this value in every deployment. The value is in the component.
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.fixed.push((name.into(), value.into()));
+        self
+    }
+
+    /// Makes a pure proxy, which does not import `wasi:cli/environment`.
+    pub fn no_env(self) -> Self {
+        Self { reads_environment: false, ..self }
+    }
+
+    /// Does not embed the file or folder at this path in the project.
+    pub fn exclude(mut self, path: impl AsRef<Path>) -> Self {
+        self.left_out.push(self.project.join(path));
+        self
+    }
+
+    /// Limits the time that the app may take to load. The default is two minutes.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Runs the app, with no access to the host, until it serves. This blocks, and its first use
+    /// compiles the guest.
+    pub fn build(&self) -> Result<Packed, Error> {
+        let files = files::list(&self.project, &self.left_out)?;
+        let fresh = source::exported("node.wasm")?;
+        let load::Snapshot { services, guest, reads, output } = load::run(self, &files, &fresh)?;
+        let unless = if self.reads_environment { reads } else { Vec::new() };
+
+        let mut app = compose(&services, self.reads_environment)?;
+        if guest.is_none() || !unless.is_empty() {
+            app.add(&fresh)?;
+            app.offer(LIFECYCLE, "fresh")?;
+        }
+        if let Some(loaded) = &guest {
+            app.add(loaded)?;
+            if unless.is_empty() {
+                // The driver imports a second guest, which it will never be told to start.
+                app.offer(LIFECYCLE, "fresh")?;
+            }
+        }
+        app.add(&source::exported("nodecell_proxy_driver.wasm")?)?;
+        app.export("wasi:http/incoming-handler")?;
+        let start = if guest.is_some() { Start::Loaded { unless } } else { Start::Fresh };
+        let files = files.into_iter().map(|file| (file.path, file.size)).collect();
+        Ok(Packed { component: app.finish(), files, start, output })
+    }
+}
+
+/// What comes before the guests.
+    fn compose(services: &[u8], reads_environment: bool) -> Result<Composition, Error> {
+        let mut app = Composition::around(services)?;
+        app.offer("nodecell:portable/clock", "wasi:clocks/monotonic-clock@0.2.0")?;
+        if reads_environment {
+            app.import_environment();
+        } else {
+            app.offer("nodecell:portable/no-environment", "wasi:cli/environment@0.2.0")?;
+        }
+        Ok(app)
+    }
