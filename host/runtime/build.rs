@@ -12,7 +12,8 @@ fn main() {
     }
     let guests = package.join("../../target/guests");
     let of_guest = |name| ["cwasm", "manifest", "wasm"].map(|extension| format!("{name}.{extension}"));
-    let portable = ["command", "command_driver", "downloads", "proxy", "proxy_driver"].map(|part| format!("nodecell_{part}.wasm"));
+    let portable =
+        ["command", "command_driver", "downloads", "proxy", "proxy_driver"].map(|part| format!("nodecell_{part}.wasm"));
     for name in ["node", "sh", "npm"].into_iter().flat_map(of_guest).chain(portable) {
         let file = guests.join(&name);
         println!("cargo::rerun-if-changed={}", file.display());

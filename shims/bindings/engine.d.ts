@@ -20,7 +20,9 @@ declare module "binding:engine" {
     offset: number,
   ];
   /** `format` gives the value of an error's `stack`, when that is first read. */
-  export function setStackFormatter(format: (error: object, frames: Frame[], realm: typeof globalThis) => unknown): void;
+  export function setStackFormatter(
+    format: (error: object, frames: Frame[], realm: typeof globalThis) => unknown,
+  ): void;
   /** Leaves every function of the file that defines `member` out of stack traces. */
   export function hideFramesOf(member: Function): void;
 

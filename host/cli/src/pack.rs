@@ -61,7 +61,8 @@ pub fn run() -> Result<u8> {
     pack = options.env.into_iter().fold(pack, |pack, (name, value)| pack.env(name, value));
     pack = options.timeout.into_iter().fold(pack, Pack::timeout);
     let packed = if options.no_env { pack.no_env() } else { pack }.build()?;
-    std::fs::write(&options.output, &packed.component).with_context(|| format!("cannot write {}", options.output.display()))?;
+    std::fs::write(&options.output, &packed.component)
+        .with_context(|| format!("cannot write {}", options.output.display()))?;
 
     _ = std::io::stderr().write_all(packed.output.as_bytes());
     _ = std::io::stdout().write_all(listing(&packed).as_bytes());

@@ -22,7 +22,9 @@ impl Guest for Control {
 
     fn wait(deadline: Option<u64>) -> Vec<Event> {
         let events = wait(deadline, || process().take_events()).into_iter();
-        events.map(|event| Event { fd: event.fd, readiness: Readiness::from_bits_retain(event.readiness.bits()) }).collect()
+        events
+            .map(|event| Event { fd: event.fd, readiness: Readiness::from_bits_retain(event.readiness.bits()) })
+            .collect()
     }
 
     fn exit(status: u8) {

@@ -37,9 +37,10 @@ impl Download {
                 }
                 ErrorCode::ConnectionRefused => Failure::new("ECONNREFUSED", format!("{shown} refused the connection")),
                 ErrorCode::DnsError(_) => Failure::new("ENOTFOUND", format!("the host of {shown} was not found")),
-                ErrorCode::TlsProtocolError | ErrorCode::TlsCertificateError => {
-                    Failure::new("EPROTO", format!("TLS with {shown} failed; the host's own roots may lack its certificate"))
-                }
+                ErrorCode::TlsProtocolError | ErrorCode::TlsCertificateError => Failure::new(
+                    "EPROTO",
+                    format!("TLS with {shown} failed; the host's own roots may lack its certificate"),
+                ),
                 other => Failure::new("ECONNRESET", format!("the request to {shown} failed: {other}")),
             };
             let (failure, may_pass) = match response.and_then(|response| receive(&response)) {

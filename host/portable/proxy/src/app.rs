@@ -7,7 +7,9 @@ use std::sync::{Arc, LazyLock};
 use nodecell_kernel::budget::Budget;
 use nodecell_kernel::net::{Gateway, Lookup, Mailbox};
 use nodecell_kernel::vfs::{Caller, Vfs};
-use nodecell_kernel::{Command, Description, Errno, Executable, Grouping, Handle, Host, Kernel, Kind, Listener, Readiness};
+use nodecell_kernel::{
+    Command, Description, Errno, Executable, Grouping, Handle, Host, Kernel, Kind, Listener, Readiness,
+};
 use nodecell_services::{self as services, Surroundings, process};
 use parking_lot::Mutex;
 use wasip2::cli::{stderr, stdout};
@@ -94,7 +96,9 @@ impl App {
             return Err(format!("the app connects to {peer} while it loads, and a snapshot cannot hold a connection"));
         }
         if let Some(child) = &*CHILD.lock() {
-            return Err(format!("the app starts `{child}` while it loads, and a packed app cannot have a child process"));
+            return Err(format!(
+                "the app starts `{child}` while it loads, and a packed app cannot have a child process"
+            ));
         }
         if PORTS.lock().is_empty() {
             return Err("the app does not serve: it must call `listen`, or `export default { fetch }`".into());
@@ -112,7 +116,8 @@ impl App {
             return;
         }
         clock::wake();
-        let differs = |(name, value): &(String, String)| !self.fixed.contains_key(name) && self.env.get(name) != Some(value);
+        let differs =
+            |(name, value): &(String, String)| !self.fixed.contains_key(name) && self.env.get(name) != Some(value);
         let changed: Variables = env.into_iter().filter(differs).collect();
         if changed.keys().any(|name| self.line.was_read(name)) {
             self.guest = Guest::Unstarted;
@@ -129,8 +134,12 @@ impl App {
         }
         let (storage, budgets) = services::budgets();
         let kernel = Kernel::new(Arc::new(Edge), self.files.fork(storage)?, budgets);
-        let descriptors: [Handle; 4] =
-            [kernel.null_device()?, Arc::new(Log(stdout::get_stdout)), Arc::new(Log(stderr::get_stderr)), self.line.clone()];
+        let descriptors: [Handle; 4] = [
+            kernel.null_device()?,
+            Arc::new(Log(stdout::get_stdout)),
+            Arc::new(Log(stderr::get_stderr)),
+            self.line.clone(),
+        ];
         let args = vec!["node".into(), self.entry.clone()];
         let env: Vec<_> = self.env.clone().into_iter().chain([(PACKED_VARIABLE.into(), "1".into())]).collect();
         let command = Command {
@@ -147,7 +156,9 @@ impl App {
 
     pub fn next(&mut self) -> Turn {
         if self.guest == Guest::Unstarted {
-            return Turn::StartFresh(self.start().unwrap_or_else(|errno| fail(format_args!("cannot start the app: {errno}"))));
+            return Turn::StartFresh(
+                self.start().unwrap_or_else(|errno| fail(format_args!("cannot start the app: {errno}"))),
+            );
         }
         clock::sleep(Some(0));
         loop {
@@ -173,8 +184,15 @@ impl App {
             let events = process().take_events();
             if !events.is_empty() || self.deadline.is_some_and(|deadline| deadline <= clock::now()) {
                 let readiness = |ready: Readiness| types::Readiness::from_bits_retain(ready.bits());
-                let events = events.into_iter().map(|event| Event { fd: event.fd, readiness: readiness(event.readiness) }).collect();
-                return if self.guest == Guest::Loaded { Turn::ResumeLoaded(events) } else { Turn::ResumeFresh(events) };
+                let events = events
+                    .into_iter()
+                    .map(|event| Event { fd: event.fd, readiness: readiness(event.readiness) })
+                    .collect();
+                return if self.guest == Guest::Loaded {
+                    Turn::ResumeLoaded(events)
+                } else {
+                    Turn::ResumeFresh(events)
+                };
             }
             if is_done {
                 return Turn::Done;

@@ -59,7 +59,13 @@ pub async fn write(socket: &Handle, mut bytes: &[u8]) -> Result<(), Broken> {
 
 /// Sends a message that starts with the lines in `start`. `first` is what has been read of `body`.
 /// Without it there is no body, and otherwise it is chunked unless `fields` has its length.
-pub async fn send(socket: &Handle, start: &str, fields: Fields, first: Option<Vec<u8>>, body: BodyReader) -> Result<(), Broken> {
+pub async fn send(
+    socket: &Handle,
+    start: &str,
+    fields: Fields,
+    first: Option<Vec<u8>>,
+    body: BodyReader,
+) -> Result<(), Broken> {
     let is_chunked = first.is_some() && !fields.has("content-length");
     let mut head = Vec::from(start);
     for (name, value) in fields.entries().iter().filter(|(name, _)| is_end_to_end(name)) {
@@ -144,7 +150,9 @@ impl Receiver {
             Framing::Length(length) if self.pass(length, &to).await? > 0 => return Err(Broken),
             Framing::Length(_) => {}
             Framing::Chunked => {
-                while let length @ 1.. = self.parse(|bytes| httparse::parse_chunk_size(bytes).map_err(|_| Broken)).await? {
+                while let length @ 1.. =
+                    self.parse(|bytes| httparse::parse_chunk_size(bytes).map_err(|_| Broken)).await?
+                {
                     self.pass(length, &to).await?;
                     self.skip_line().await?;
                 }

@@ -29,7 +29,8 @@ impl Line {
     }
 
     pub fn was_read(&self, name: &str) -> bool {
-        let has_prefix = |prefix: &str| name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+        let has_prefix =
+            |prefix: &str| name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
         self.written.lock().split('\0').any(|read| read.strip_suffix('*').map_or(read == name, has_prefix))
     }
 
@@ -46,7 +47,12 @@ impl Description for Line {
     }
 
     fn read(&self, limit: usize) -> Result<Vec<u8>, Errno> {
-        self.unread.lock().0.as_mut().map(|unread| unread.drain(..limit.min(unread.len())).collect()).ok_or(Errno::EAGAIN)
+        self.unread
+            .lock()
+            .0
+            .as_mut()
+            .map(|unread| unread.drain(..limit.min(unread.len())).collect())
+            .ok_or(Errno::EAGAIN)
     }
 
     fn write(&self, bytes: Cow<'_, [u8]>) -> Result<usize, Errno> {

@@ -52,7 +52,8 @@ pub fn base_environment() -> BTreeMap<String, String> {
 pub fn budgets() -> (vfs::Budgets, Budgets) {
     let unlimited = |refusal| Budget::new(i64::MAX as u64, refusal);
     let memory = Budget::new(u32::MAX.into(), Errno::ENOMEM);
-    let storage = vfs::Budgets { memory: memory.clone(), disk: unlimited(Errno::ENOSPC), files: unlimited(Errno::ENOSPC) };
+    let storage =
+        vfs::Budgets { memory: memory.clone(), disk: unlimited(Errno::ENOSPC), files: unlimited(Errno::ENOSPC) };
     (storage, Budgets { memory, processes: unlimited(Errno::EAGAIN), descriptors: unlimited(Errno::EMFILE) })
 }
 
@@ -61,7 +62,10 @@ pub fn new_vfs<'a>(programs: impl IntoIterator<Item = &'a str>, storage: vfs::Bu
 }
 
 pub fn timestamp(time: Datetime) -> Timestamp {
-    i64::try_from(time.seconds).unwrap_or(i64::MAX).saturating_mul(1_000_000_000).saturating_add(time.nanoseconds.into())
+    i64::try_from(time.seconds)
+        .unwrap_or(i64::MAX)
+        .saturating_mul(1_000_000_000)
+        .saturating_add(time.nanoseconds.into())
 }
 
 struct Wasi;

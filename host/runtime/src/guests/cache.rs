@@ -46,11 +46,11 @@ pub(crate) fn store(cache: &Path, hash: &str, code: &[u8]) -> io::Result<PathBuf
         return Ok(path);
     }
     let path = place(cache, hash)?;
-        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(cache))?;
-        draft.write_all(code)?;
-        draft.as_file().sync_data()?;
-        draft.as_file().set_modified(SystemTime::UNIX_EPOCH + SEAL)?;
-        draft.persist(&path)?;
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(cache))?;
+    draft.write_all(code)?;
+    draft.as_file().sync_data()?;
+    draft.as_file().set_modified(SystemTime::UNIX_EPOCH + SEAL)?;
+    draft.persist(&path)?;
     Ok(path)
 }
 

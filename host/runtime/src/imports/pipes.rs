@@ -18,5 +18,4 @@ impl Host for State {
     fn poll(&mut self, interests: Vec<Event>, deadline: Option<u64>) -> Result<Vec<Event>> {
         self.task.poll(&each(interests), deadline).map(each)
     }
-
 }

@@ -20,5 +20,4 @@ impl Host for State {
     fn umask(&mut self, mask: Option<u32>) -> Result<u32> {
         Ok(self.process()?.umask(mask))
     }
-
 }

@@ -14,9 +14,6 @@ use wasmparser::{Chunk, ComponentAlias, ComponentExternalKind, Parser, Payload};
 
 use crate::Error;
 
-/// The release of WASI that guests ask for. Later ones serve it too.
-const GUEST_WASI: &str = "0.2.0";
-
 #[derive(Default)]
 pub struct Composition {
     component: Component,
@@ -38,7 +35,6 @@ impl Composition {
         }
         for name in outline.imports {
             let index = this.next_instance();
-            this.name(&format!("{}@{GUEST_WASI}", interface_of(name)), index);
             this.name(name, index);
         }
         this.add(services)?;
@@ -52,23 +48,31 @@ impl Composition {
         interface.ty().defined_type().list(ComponentValType::Type(0));
         interface.ty().function().params::<_, ComponentValType>([]).result(Some(ComponentValType::Type(1)));
         interface.export("get-environment", ComponentTypeRef::Func(2));
-        let name = format!("wasi:cli/environment@{GUEST_WASI}");
+        let name = "wasi:cli/environment@0.2.0";
         self.component.section(ComponentTypeSection::new().instance(&interface));
-        self.component.section(ComponentImportSection::new().import(name.as_str(), ComponentTypeRef::Instance(self.types)));
+        self.component
+            .section(ComponentImportSection::new().import(name, ComponentTypeRef::Instance(self.types)));
         self.types += 1;
         let index = self.next_instance();
-        self.name(&name, index);
+        self.name(name, index);
     }
 
-    /// Instantiates `data` with all that has a name. Its exports take the place of any of their names.
+    /// Instantiates `data` with the latest instance of each interface that it imports. Versions are
+    /// ignored: the parts ask for several releases of WASI 0.2, and the services for the newest.
     pub fn add(&mut self, data: &[u8]) -> Result<(), Error> {
+        let Outline { imports, exports, .. } = Outline::of(data)?;
         self.component.section(&RawSection { id: ComponentSectionId::Component.into(), data });
-        let arguments = self.named.iter().map(|(name, index)| (name, Instance, *index));
+        let argument = |name| Ok((name, Instance, self.find(interface_of(name))?.1));
+        let arguments: Vec<_> = imports.into_iter().map(argument).collect::<Result<_, Error>>()?;
         self.component.section(ComponentInstanceSection::new().instantiate(self.components, arguments));
         self.components += 1;
         let instance = self.next_instance();
-        for name in Outline::of(data)?.exports {
-            self.component.section(ComponentAliasSection::new().alias(Alias::InstanceExport { instance, kind: Instance, name }));
+        for name in exports {
+            self.component.section(ComponentAliasSection::new().alias(Alias::InstanceExport {
+                instance,
+                kind: Instance,
+                name,
+            }));
             let index = self.next_instance();
             self.name(name, index);
         }
@@ -99,7 +103,6 @@ impl Composition {
     }
 
     fn name(&mut self, name: &str, index: u32) {
-        self.named.retain(|(known, _)| known != name);
         self.named.push((name.into(), index));
     }
 
@@ -141,7 +144,8 @@ impl<'a> Outline<'a> {
                 Payload::ComponentTypeSection(types) if declaring => outline.types += types.count(),
                 Payload::ComponentAliasSection(aliases) if declaring => {
                     for alias in aliases {
-                        let is_type = matches!(alias?, ComponentAlias::InstanceExport { kind: ComponentExternalKind::Type, .. });
+                        let is_type =
+                            matches!(alias?, ComponentAlias::InstanceExport { kind: ComponentExternalKind::Type, .. });
                         outline.types += u32::from(is_type);
                     }
                 }

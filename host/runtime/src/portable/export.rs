@@ -27,7 +27,8 @@ pub fn export(folder: impl AsRef<Path>) -> Result<(), Error> {
     for source::Source { name, .. } in &sources {
         let guest = source::exported(&format!("{name}.wasm"))?;
         // Only npm needs `wasi:http`, which hosts do not offer by default.
-        let services = source::exported(if *name == "npm" { "nodecell_downloads.wasm" } else { "nodecell_command.wasm" })?;
+        let services =
+            source::exported(if *name == "npm" { "nodecell_downloads.wasm" } else { "nodecell_command.wasm" })?;
         let command = command(&services, &guest, &format!("{name} {programs} "))?;
         write(&format!("{name}.wasm"), &command)?;
         write(&format!("guests/{name}.wasm"), &guest)?;

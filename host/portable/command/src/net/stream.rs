@@ -13,8 +13,8 @@ use wasip2::sockets::tcp::{ShutdownType, TcpSocket};
 use wasip2::sockets::tcp_create_socket::create_tcp_socket;
 
 use super::convert::{self, errno};
-use nodecell_services::reactor::Source;
 use crate::stdio;
+use nodecell_services::reactor::Source;
 
 /// Fields are in the order that WASI wants them dropped: each before what it came from.
 pub struct Stream {

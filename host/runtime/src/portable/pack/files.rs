@@ -38,7 +38,9 @@ pub fn list(project: &Path, left_out: &[PathBuf]) -> io::Result<Vec<Embedded>> {
             let Ok(name) = entry.file_name().into_string() else { continue };
             let (path, found) = (format!("{folder}{name}"), entry.metadata()?);
             let is_unused = development.contains(&path)
-                || found.is_file() && folder.contains("node_modules/") && NOT_FOR_RUNNING.iter().any(|end| name.ends_with(end));
+                || found.is_file()
+                    && folder.contains("node_modules/")
+                    && NOT_FOR_RUNNING.iter().any(|end| name.ends_with(end));
             if holds_secrets(&name) || is_unused || left_out.contains(&entry.path()) {
                 continue;
             }

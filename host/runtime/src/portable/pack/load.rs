@@ -43,7 +43,8 @@ struct Seen {
 
 pub fn run(pack: &Pack, files: &[Embedded], guest: &[u8]) -> Result<Snapshot, Error> {
     let thread = std::thread::Builder::new().stack_size(nodecell_engine_config::GUEST_STACK_BYTES + (2 << 20));
-    let done = std::thread::scope(|scope| thread.spawn_scoped(scope, || snapshot(pack, files, guest)).map(|run| run.join()));
+    let done =
+        std::thread::scope(|scope| thread.spawn_scoped(scope, || snapshot(pack, files, guest)).map(|run| run.join()));
     done?.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(|error| Error::Pack(format!("{error:#}")))
 }
 
@@ -65,7 +66,9 @@ fn snapshot(pack: &Pack, files: &[Embedded], guest: &[u8]) -> Result<Snapshot> {
     for Embedded { path, is_link, .. } in files {
         let host = pack.project.join(path);
         let added = match is_link {
-            true => fs::read_link(&host).map(|to| app.call::<_, ()>(PACKING, "add-link", (path, &*to.to_string_lossy()))),
+            true => {
+                fs::read_link(&host).map(|to| app.call::<_, ()>(PACKING, "add-link", (path, &*to.to_string_lossy())))
+            }
             false => fs::read(&host).map(|bytes| app.call(PACKING, "add-file", (path, bytes))),
         };
         added.with_context(|| format!("cannot read {}", host.display()))??;
@@ -123,7 +126,7 @@ impl Running {
                 engine.increment_epoch();
             }
         })?;
-        let result = self.call("load", "run", ());
+        let result = self.call::<_, ()>("load", "run", ());
         drop(loading);
         let Err(error) = result else { return Ok(()) };
         match error.downcast_ref() {
@@ -153,7 +156,8 @@ impl Running {
 fn compile(engine: &Engine, composition: &[u8]) -> Result<Component> {
     let mut settings = DefaultHasher::new();
     engine.precompile_compatibility_hash().hash(&mut settings);
-    let (folder, hash) = (cache::cache_directory(), format!("{:x}-{:x}", Sha256::digest(composition), settings.finish()));
+    let (folder, hash) =
+        (cache::cache_directory(), format!("{:x}-{:x}", Sha256::digest(composition), settings.finish()));
     if let Some((file, _)) = folder.as_ref().and_then(|folder| cache::find(folder, &hash))
         // SAFETY: `find` has checked that this is this user's file, unchanged since it was stored below.
         && let Ok(component) = unsafe { Component::deserialize_file(engine, file) }
@@ -182,7 +186,9 @@ fn link(engine: &Engine, component: &Component) -> Result<Linker<Seen>> {
             })?,
             "wasi:random/random" => {
                 // The guest seeds `Math.random` with this, and does so again when it wakes.
-                imports.func_wrap("get-random-u64", |_, ()| Ok((getrandom::u64().map_err(|error| format_err!("{error}"))?,)))?;
+                imports.func_wrap("get-random-u64", |_, ()| {
+                    Ok((getrandom::u64().map_err(|error| format_err!("{error}"))?,))
+                })?;
                 imports.func_wrap("get-random-bytes", |mut store, (length,): (u64,)| {
                     ensure!(length <= MOST_RANDOM, "it asked for {length} random bytes at once");
                     store.data_mut().drew_random_bytes = true;
@@ -194,15 +200,21 @@ fn link(engine: &Engine, component: &Component) -> Result<Linker<Seen>> {
             // The traps above have given every resource this type.
             "wasi:cli/stdout" => imports.func_wrap("get-stdout", |_, ()| Ok((Resource::<()>::new_own(0),)))?,
             "wasi:cli/stderr" => imports.func_wrap("get-stderr", |_, ()| Ok((Resource::<()>::new_own(0),)))?,
-            "wasi:io/streams" => imports.func_new("[method]output-stream.blocking-write-and-flush", |mut store, _, arguments, results| {
-                let [Val::Resource(stream), Val::List(bytes)] = arguments else { bail!("these are no bytes for a stream") };
-                stream.resource_drop(&mut store)?;
-                let output = &mut store.data_mut().output;
-                let bytes = bytes.iter().filter_map(|byte| if let Val::U8(byte) = byte { Some(*byte) } else { None });
-                output.extend(bytes.take(MOST_OUTPUT - output.len()));
-                results[0] = Val::Result(Ok(None));
-                Ok(())
-            })?,
+            "wasi:io/streams" => imports.func_new(
+                "[method]output-stream.blocking-write-and-flush",
+                |mut store, _, arguments, results| {
+                    let [Val::Resource(stream), Val::List(bytes)] = arguments else {
+                        bail!("these are no bytes for a stream")
+                    };
+                    stream.resource_drop(&mut store)?;
+                    let output = &mut store.data_mut().output;
+                    let bytes =
+                        bytes.iter().filter_map(|byte| if let Val::U8(byte) = byte { Some(*byte) } else { None });
+                    output.extend(bytes.take(MOST_OUTPUT - output.len()));
+                    results[0] = Val::Result(Ok(None));
+                    Ok(())
+                },
+            )?,
             _ => {}
         }
     }

@@ -104,13 +104,13 @@ impl Pack {
 }
 
 /// What comes before the guests.
-    fn compose(services: &[u8], reads_environment: bool) -> Result<Composition, Error> {
-        let mut app = Composition::around(services)?;
-        app.offer("nodecell:portable/clock", "wasi:clocks/monotonic-clock@0.2.0")?;
-        if reads_environment {
-            app.import_environment();
-        } else {
-            app.offer("nodecell:portable/no-environment", "wasi:cli/environment@0.2.0")?;
-        }
-        Ok(app)
+fn compose(services: &[u8], reads_environment: bool) -> Result<Composition, Error> {
+    let mut app = Composition::around(services)?;
+    app.offer("nodecell:portable/clock", "wasi:clocks/monotonic-clock")?;
+    if reads_environment {
+        app.import_environment();
+    } else {
+        app.offer("nodecell:portable/no-environment", "wasi:cli/environment")?;
     }
+    Ok(app)
+}
