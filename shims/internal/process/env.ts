@@ -73,7 +73,9 @@ export function observeReads(observe: (name: string | undefined) => void): () =>
   const observed = ["get", "has", "getOwnPropertyDescriptor", "ownKeys"] as const;
   for (const trap of observed) {
     traps[trap] = (target: object, key?: string | symbol): never => {
-      if (typeof key !== "symbol") observe(key);
+      // A listing looks at each property that it found, which tells it nothing more.
+      const isPartOfListing = trap === "getOwnPropertyDescriptor" && Object.hasOwn(target, key!);
+      if (typeof key !== "symbol" && !isPartOfListing) observe(key);
       return Reflect[trap](target, key!) as never;
     };
   }
