@@ -32,6 +32,11 @@ test-rust *filter: build
 test-programs *filter: build
     {{ with }} node dash bash wasmtime -- node --test --test-reporter=spec --test-name-pattern="${1:-.}" tests/*.test.mjs
 
+# Run Node's own tests from a checkout of them: ./dev node-suite CHECKOUT [AREA...] [--update] [--verbose]
+[no-cd]
+node-suite *args: build
+    {{ with }} node -- node {{ quote(justfile_directory() / "tests/node-suite/run.mjs") }} "$@"
+
 # Check formatting, lints and types
 lint: guests js-tools
     cargo fmt --all --check

@@ -1,4 +1,4 @@
-// `fetch`: schemes, redirects, content decoding and aborting.
+// `fetch`: schemes, redirects and aborting.
 
 import buffer from "buffer";
 import crypto from "crypto";
@@ -6,6 +6,7 @@ import { Buffer } from "internal/buffer";
 import { ERR_FEATURE_UNAVAILABLE_ON_PLATFORM } from "internal/errors";
 import { addAbortListener } from "internal/events/abort";
 import { Body } from "internal/fetch/body";
+import { decode } from "internal/fetch/decoding";
 import { HeaderList } from "internal/fetch/headers";
 import { parseUrl, Request, type RequestState, stateOfRequest } from "internal/fetch/request";
 import {
@@ -17,17 +18,12 @@ import {
 } from "internal/fetch/response";
 import { send } from "internal/fetch/transport";
 import type { IncomingMessage } from "internal/http/incoming";
-import type { Duplex } from "internal/stream/duplex";
 import type { Readable } from "internal/stream/readable";
 import type { SignalLike } from "internal/validate";
 import querystring from "querystring";
-import { from } from "internal/stream/from";
-import Stream from "stream";
 import web from "stream/web";
-import zlib from "zlib";
 
 const MOST_REDIRECTS = 20;
-const MOST_CODINGS = 5;
 const BODY_HEADERS = ["content-encoding", "content-language", "content-location", "content-type", "content-length"];
 const CREDENTIAL_HEADERS = ["authorization", "proxy-authorization", "cookie"];
 
@@ -55,44 +51,6 @@ function fetchBlob({ url, method }: RequestState): Answer {
   const answer = localAnswer(blob, blob.type);
   answer.headers!.append("content-length", String(blob.size));
   return answer;
-}
-
-/** Servers send both forms of deflate under that name. The zlib one starts with its method, 8. */
-async function* inflateEither(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  const source = from(chunks, { objectMode: false });
-  for await (const first of source.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    source.unshift(first);
-    const inflate = (first[0] & 0x0f) === 8 ? zlib.createInflate : zlib.createInflateRaw;
-    return yield* Stream.pipeline(source, inflate(LENIENT), () => {}) as AsyncIterable<Buffer>;
-  }
-}
-
-/** Like browsers, take what a truncated body holds. */
-const LENIENT = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
-const DECODERS: Record<string, (() => Duplex | typeof inflateEither) | undefined> = {
-  gzip: () => zlib.createGunzip(LENIENT),
-  "x-gzip": () => zlib.createGunzip(LENIENT),
-  deflate: () => inflateEither,
-  br: () => zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH }),
-  zstd: () => zlib.createZstdDecompress(),
-};
-
-function decode(incoming: IncomingMessage, codings: string | null): Readable {
-  const names =
-    codings
-      ?.toLowerCase()
-      .split(",")
-      .map((name) => name.trim())
-      .reverse() ?? [];
-  if (names.length > MOST_CODINGS)
-    throw new Error(`too many content-encodings in response: ${names.length}, maximum allowed is ${MOST_CODINGS}`);
-  if (names.length === 0 || !names.every((name) => Object.hasOwn(DECODERS, name))) return incoming;
-  return Stream.pipeline(
-    incoming,
-    ...names.map((name) => DECODERS[name]!()),
-    new Stream.PassThrough(),
-    () => {},
-  ) as Readable;
 }
 
 function toWebStream(source: Readable, signal: SignalLike | undefined): InstanceType<typeof web.ReadableStream> {
