@@ -99,6 +99,11 @@ fn recurse(depth: u64) -> u64 {
     }
 }
 
+#[inline(never)]
+fn block_when_deep(frames_left: u32) -> usize {
+    if frames_left == 0 { pipes::poll(&[], None).len() } else { block_when_deep(frames_left - 1).pow(frames_left) }
+}
+
 fn run(attack: &str) -> Errno {
     let block = vec![b'x'; 1 << 20];
     let create = OpenFlags::WRITE | OpenFlags::CREATE | OpenFlags::APPEND;
@@ -114,6 +119,7 @@ fn run(attack: &str) -> Errno {
         "recurse" => _ = black_box(recurse(0)),
         "spin" => return until_refused(|| black_box(Ok(()))),
         "block" => _ = pipes::poll(&[], None),
+        "block-when-deep" => _ = black_box(block_when_deep(black_box(200_000))),
         "allocate" => return until_refused(|| Ok(black_box(block.clone().leak()))),
         "wild-pointer" => raw_write(1, u32::MAX - 8, 4096, answer),
         "wild-answer" => raw_write(9, 0, 0, u32::MAX - 3),

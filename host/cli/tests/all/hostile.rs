@@ -101,6 +101,16 @@ async fn collected_output_counts_as_memory() {
 }
 
 #[tokio::test]
+async fn the_native_stack_of_a_blocked_process_counts_as_memory() {
+    let sandbox = cage().build().unwrap();
+    let mut children: Vec<_> =
+        (0..12).flat_map(|_| sandbox.command("hostile").arg("block-when-deep").spawn()).collect();
+    eventually("one is ended", || children.iter().any(|child| child.try_wait().is_some()));
+    children.retain(|child| child.try_wait().is_some());
+    assert!(children[0].try_wait().unwrap().error.unwrap().contains("--memory"));
+}
+
+#[tokio::test]
 async fn nothing_outruns_a_kill() {
     let sandbox = cage().build().unwrap();
     let before = sandbox.usage().memory.current;

@@ -6,6 +6,7 @@ mod instance;
 mod machine;
 mod memory;
 mod pool;
+mod stack;
 mod task;
 pub(crate) mod timers;
 mod turns;

@@ -9,13 +9,10 @@ use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use nodecell_engine_config::GUEST_STACK_BYTES;
 use parking_lot::{Mutex, MutexGuard};
 
-use super::Task;
+use super::{Task, stack};
 
-/// The host's own frames go below the guest's deepest one.
-const STACK_BYTES: usize = GUEST_STACK_BYTES + (2 << 20);
 const IDLE_LIFETIME: Duration = Duration::from_secs(5);
 
 struct Pool {
@@ -43,7 +40,7 @@ fn summon(mut pool: MutexGuard<Pool>) {
     drop(pool);
     if let Some(thread) = idle {
         thread.unpark();
-    } else if let Err(error) = thread::Builder::new().name("nodecell-guest".into()).stack_size(STACK_BYTES).spawn(work)
+    } else if let Err(error) = thread::Builder::new().name("nodecell-guest".into()).stack_size(stack::BYTES).spawn(work)
     {
         // The task stays queued for the next thread that is free.
         tracing::error!(%error, "cannot start a thread");
@@ -52,6 +49,7 @@ fn summon(mut pool: MutexGuard<Pool>) {
 }
 
 fn work() {
+    stack::claim();
     let me = thread::current();
     let mut pool = POOL.lock();
     loop {
@@ -68,7 +66,10 @@ fn work() {
                 pool.idle.remove(place);
                 return;
             };
-            MutexGuard::unlocked(&mut pool, || thread::park_timeout(left));
+            MutexGuard::unlocked(&mut pool, || {
+                stack::trim();
+                thread::park_timeout(left);
+            });
         }
     }
 }

@@ -14,7 +14,7 @@ use wasmtime::{Trap, ensure, format_err};
 use super::instance::Instance;
 use super::machine::Paid;
 use super::timers::Timer;
-use super::{GuestMemory, Machine, clock, pool};
+use super::{GuestMemory, Machine, clock, pool, stack};
 
 const STDERR: u32 = 2;
 
@@ -195,6 +195,9 @@ impl Task {
     }
 
     fn park(&self, deadline: Option<u64>) {
+        let Ok(_stack) = self.process.kernel().budgets().memory.charge(stack::trim()) else {
+            return self.end(ExitStatus::Signalled(Signal::ABRT), Some(self.out_of_memory()));
+        };
         let mut schedule = self.schedule.lock();
         if !schedule.woken {
             schedule.phase = Phase::Parked;
