@@ -13,6 +13,8 @@ declare module "binding:kernel" {
     cwd: string | undefined;
     descriptors: (number | undefined)[];
     detached: boolean;
+    /** The child is in a group of its own, and is killed when this process ends. */
+    attached?: boolean;
   }
   export function spawn(command: Command): [pid: number, exit: number] | number;
   /** `signal` is 0 if the child exited by itself. */

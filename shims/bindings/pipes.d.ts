@@ -15,6 +15,8 @@ declare module "binding:pipes" {
   export function duplicate(fd: number): number;
   export function pipe(): [reader: number, writer: number] | number;
   export function socketPair(): [number, number] | number;
+  /** A socket pair whose writes are taken whole, or fail with ENOMEM. */
+  export function messagePair(): [number, number] | number;
   export function shutdown(fd: number): number;
   export function arm(fd: number, readiness: number): number;
   /** Blocks. `deadline` is on the clock of `binding:kernel`'s `now`, or `Infinity`. */

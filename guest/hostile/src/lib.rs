@@ -101,7 +101,12 @@ fn recurse(depth: u64) -> u64 {
 
 #[inline(never)]
 fn block_when_deep(frames_left: u32) -> usize {
-    if frames_left == 0 { pipes::poll(&[], None).len() } else { block_when_deep(frames_left - 1).pow(frames_left) }
+    if frames_left == 0 { block() } else { block_when_deep(frames_left - 1).pow(frames_left) }
+}
+
+#[inline(never)]
+fn block() -> usize {
+    pipes::poll(&[], None).len()
 }
 
 fn run(attack: &str) -> Errno {
@@ -118,7 +123,7 @@ fn run(attack: &str) -> Errno {
         "trap" => panic!(),
         "recurse" => _ = black_box(recurse(0)),
         "spin" => return until_refused(|| black_box(Ok(()))),
-        "block" => _ = pipes::poll(&[], None),
+        "block" => _ = self::block(),
         "block-when-deep" => _ = black_box(block_when_deep(black_box(200_000))),
         "allocate" => return until_refused(|| Ok(black_box(block.clone().leak()))),
         "wild-pointer" => raw_write(1, u32::MAX - 8, 4096, answer),

@@ -11,7 +11,10 @@ use crate::errno::Errno;
 use crate::net::Parcel;
 use crate::wake::{Listener, Listeners, Readiness};
 
-const CAPACITY: usize = 256 * 1024;
+pub(crate) const CAPACITY: usize = 256 * 1024;
+
+/// For a channel that only the memory budget bounds.
+pub(crate) const UNBOUNDED: usize = usize::MAX;
 
 /// POSIX's `PIPE_BUF`: a write up to this size is never split.
 const ATOMIC_WRITE: usize = 4096;
@@ -20,6 +23,7 @@ pub(crate) struct Channel(Mutex<State>);
 
 struct State {
     bytes: VecDeque<u8>,
+    capacity: usize,
     /// The allocation behind `bytes`. An empty channel has none.
     charge: Charge,
     writer_open: bool,
@@ -32,9 +36,10 @@ struct State {
 }
 
 impl Channel {
-    pub fn new(memory: &Budget) -> Arc<Self> {
+    pub fn new(memory: &Budget, capacity: usize) -> Arc<Self> {
         Arc::new(Self(Mutex::new(State {
             bytes: VecDeque::new(),
+            capacity,
             charge: memory.empty_charge(),
             writer_open: true,
             reader_open: true,
@@ -62,7 +67,7 @@ impl Channel {
         if !state.reader_open || !state.writer_open {
             return Err(Errno::EPIPE);
         }
-        let room = CAPACITY - state.bytes.len();
+        let room = state.capacity - state.bytes.len();
         if room < bytes.len().min(ATOMIC_WRITE) {
             return Err(Errno::EAGAIN);
         }
@@ -136,7 +141,7 @@ impl Channel {
 
 impl State {
     fn has_room(&self) -> bool {
-        CAPACITY - self.bytes.len() >= ATOMIC_WRITE
+        self.capacity - self.bytes.len() >= ATOMIC_WRITE
     }
 
     fn take_all(&mut self) -> Vec<u8> {
@@ -147,7 +152,7 @@ impl State {
     fn append(&mut self, bytes: &[u8]) -> Result<(), Errno> {
         let needed = self.bytes.len() + bytes.len();
         if needed > self.bytes.capacity() {
-            let capacity = needed.next_power_of_two();
+            let capacity = needed.max(self.bytes.capacity().saturating_mul(2)).min(self.capacity);
             self.charge.resize(capacity as u64)?;
             self.bytes.reserve_exact(capacity - self.bytes.len());
         }

@@ -65,6 +65,8 @@ pub enum Grouping {
     Inherit,
     Lead,
     Join(Pid),
+    /// Leads a group, and ends with its parent.
+    Attached,
 }
 
 /// See `kernel.command` in the WIT.
@@ -166,8 +168,10 @@ impl Kernel {
             };
             let setup = Setup { pid, group, origin, place, descriptors: &descriptors, launch: &launch, charges };
             let process = Arc::new(Process::new(self.clone(), setup)?);
-            if let Origin::Replacing(old) = origin {
-                process.succeed(old)?;
+            match origin {
+                Origin::Replacing(old) => process.succeed(old)?,
+                Origin::ChildOf(parent) if grouping == Grouping::Attached => parent.adopt_as_thread(&process)?,
+                _ => {}
             }
             // A terminal that nobody has goes to the first process that is started on it.
             if let Some(terminal) = descriptors.iter().flatten().find_map(|handle| handle.terminal())

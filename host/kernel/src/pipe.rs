@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::channel::Channel;
+use crate::channel::{CAPACITY, Channel};
 use crate::description::{Description, Handle, Kind};
 use crate::errno::Errno;
 use crate::kernel::Kernel;
@@ -12,7 +12,7 @@ use crate::wake::{Listener, Readiness};
 impl Kernel {
     /// A new pipe: its reading end, then its writing end.
     pub fn pipe(&self) -> (Handle, Handle) {
-        let channel = Channel::new(&self.budgets().memory);
+        let channel = Channel::new(&self.budgets().memory, CAPACITY);
         (Arc::new(ReadEnd(channel.clone())), Arc::new(WriteEnd(channel)))
     }
 }

@@ -17,7 +17,11 @@ fn spawn(options: Object<'_>) -> Result<OrErrno<List<(Pid, Fd)>>> {
         env: env.iter().map(|List((name, value))| (owned(name), owned(value))).collect(),
         cwd: options.get::<_, Option<Text>>("cwd")?.as_ref().map(owned),
         descriptors: options.get("descriptors")?,
-        grouping: if options.get("detached")? { Grouping::Lead } else { Grouping::Inherit },
+        grouping: match (options.get("attached")?, options.get("detached")?) {
+            (Some(true), _) => Grouping::Attached,
+            (_, true) => Grouping::Lead,
+            (_, false) => Grouping::Inherit,
+        },
     };
     Ok(OrErrno(kernel::spawn(&command).map(|child| List((child.pid, child.exit)))))
 }

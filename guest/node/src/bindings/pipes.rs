@@ -56,6 +56,7 @@ pub fn register(binding: &Object<'_>) -> Result<()> {
     binding.set("close", Func::from(|fd: Fd| status(pipes::close(fd))))?;
     binding.set("duplicate", Func::from(|fd: Fd| OrErrno(pipes::duplicate(fd))))?;
     binding.set("pipe", Func::from(|| OrErrno(pipes::pipe().map(List))))?;
+    binding.set("messagePair", Func::from(|| OrErrno(pipes::message_pair().map(List))))?;
     binding.set("socketPair", Func::from(|| OrErrno(pipes::socket_pair().map(List))))?;
     binding.set("shutdown", Func::from(|fd: Fd| status(pipes::shutdown(fd))))?;
     binding.set("arm", Func::from(|fd: Fd, readiness: u8| status(pipes::arm(event(fd, readiness)))))?;

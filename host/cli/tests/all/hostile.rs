@@ -107,7 +107,8 @@ async fn the_native_stack_of_a_blocked_process_counts_as_memory() {
         (0..12).flat_map(|_| sandbox.command("hostile").arg("block-when-deep").spawn()).collect();
     eventually("one is ended", || children.iter().any(|child| child.try_wait().is_some()));
     children.retain(|child| child.try_wait().is_some());
-    assert!(children[0].try_wait().unwrap().error.unwrap().contains("--memory"));
+    let cause = children[0].try_wait().unwrap().error.unwrap();
+    assert!(cause.contains("--memory"), "{cause}");
 }
 
 #[tokio::test]

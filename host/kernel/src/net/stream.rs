@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Address, Socket};
-use crate::channel::Channel;
+use crate::channel::{CAPACITY, Channel, UNBOUNDED};
 use crate::description::{Description, Handle, Kind};
 use crate::errno::Errno;
 use crate::kernel::Kernel;
@@ -14,19 +14,31 @@ use crate::wake::{Listener, Readiness};
 impl Kernel {
     /// Two connected two-way byte streams.
     pub fn socket_pair(&self) -> (Handle, Handle) {
-        let unnamed = || [(); 2].map(|()| Address::Unix(String::new()));
-        self.connected(unnamed(), unnamed())
+        self.streams(unnamed(), unnamed(), CAPACITY)
+    }
+
+    /// A socket pair that is never full.
+    pub fn message_pair(&self) -> (Handle, Handle) {
+        self.streams(unnamed(), unnamed(), UNBOUNDED)
     }
 
     /// Takes each end's own address and its peer's, as that end shows them.
     pub(super) fn connected(&self, near: [Address; 2], far: [Address; 2]) -> (Handle, Handle) {
-        let [there, back] = [(); 2].map(|()| Channel::new(&self.budgets().memory));
+        self.streams(near, far, CAPACITY)
+    }
+
+    fn streams(&self, near: [Address; 2], far: [Address; 2], capacity: usize) -> (Handle, Handle) {
+        let [there, back] = [(); 2].map(|()| Channel::new(&self.budgets().memory, capacity));
         let end = |incoming, outgoing, [local, peer]: [Address; 2]| {
             let (aborts, peer_has_refused) = Default::default();
             Arc::new(Stream { incoming, outgoing, local, peer, aborts, peer_has_refused })
         };
         (end(back.clone(), there.clone(), near), end(there, back, far))
     }
+}
+
+fn unnamed() -> [Address; 2] {
+    [(); 2].map(|()| Address::Unix(String::new()))
 }
 
 pub(super) struct Stream {

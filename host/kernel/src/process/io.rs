@@ -77,6 +77,10 @@ impl Process {
         self.install_both(self.kernel.socket_pair())
     }
 
+    pub fn message_pair(&self) -> Result<(Fd, Fd), Errno> {
+        self.install_both(self.kernel.message_pair())
+    }
+
     pub fn open_terminal(&self, size: WindowSize) -> Result<(Fd, Fd), Errno> {
         self.install_both(self.kernel.open_terminal(size)?)
     }

@@ -70,6 +70,8 @@ struct Holdings {
     descriptors: Descriptors,
     /// Its place among the processes, then the memory of its arguments.
     charges: [Charge; 2],
+    /// The children that end with it.
+    attached: Vec<Weak<Process>>,
 }
 
 #[derive(Clone, Copy)]
@@ -128,7 +130,7 @@ impl Process {
             args: shown_args(&launch.args),
             terminal,
             place: Mutex::new(place),
-            holdings: Mutex::new(Some(Holdings { descriptors, charges })),
+            holdings: Mutex::new(Some(Holdings { descriptors, charges, attached: Vec::new() })),
             inbox: Arc::default(),
             signals: Arc::new(signals),
             stopped: AtomicBool::new(false),
@@ -145,6 +147,14 @@ impl Process {
         if let (Some(new), Some(old)) = (&mut *self.holdings.lock(), &mut *old.holdings.lock()) {
             std::mem::swap(&mut new.charges[0], &mut old.charges[0]);
         }
+        Ok(())
+    }
+
+    pub(crate) fn adopt_as_thread(&self, child: &Arc<Process>) -> Result<(), Errno> {
+        let mut holdings = self.holdings.lock();
+        let attached = &mut holdings.as_mut().ok_or(Errno::ECANCELED)?.attached;
+        attached.retain(|other| other.strong_count() > 0);
+        attached.push(Arc::downgrade(child));
         Ok(())
     }
 
@@ -267,10 +277,31 @@ impl Process {
         }
     }
 
+    /// Stops the guest, ends the attached processes at any depth, and closes the descriptors of all.
     pub(crate) fn drop_holdings(&self) {
-        self.inbox.interrupt();
-        let holdings = self.holdings.lock().take();
+        let mut holdings = Vec::from_iter(self.take_holdings());
+        let mut doomed = Vec::new();
+        // All stop before any descriptor closes, or a thread could act on its parent's end.
+        let mut next = 0;
+        while let Some(held) = holdings.get_mut(next) {
+            for child in std::mem::take(&mut held.attached).iter().filter_map(Weak::upgrade) {
+                if child.take(Signal::KILL) {
+                    holdings.extend(child.take_holdings());
+                    doomed.push(child);
+                }
+            }
+            next += 1;
+        }
         drop(holdings);
+        for child in doomed {
+            self.kernel.forget(child.pid);
+            child.announce(ExitStatus::Signalled(Signal::KILL).into());
+        }
+    }
+
+    fn take_holdings(&self) -> Option<Holdings> {
+        self.inbox.interrupt();
+        self.holdings.lock().take()
     }
 
     pub(crate) fn release(&self) {

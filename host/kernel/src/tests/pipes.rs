@@ -43,6 +43,16 @@ fn writing_to_nobody_raises_sigpipe() {
 }
 
 #[test]
+fn a_message_pair_takes_whole_writes_until_memory_is_spent() {
+    let world = World::with(10 << 20, 1, 2);
+    let process = world.start("node");
+    let (near, far) = process.message_pair().unwrap();
+    let writes = [(); 3].map(|()| send(&process, near, vec![b'x'; 4 << 20]));
+    assert_eq!(writes, [Ok(4 << 20), Ok(4 << 20), Err(Errno::ENOMEM)]);
+    assert_eq!(receive(&process, far).unwrap().len(), 8 << 20);
+}
+
+#[test]
 fn an_armed_descriptor_gives_one_event() {
     let world = World::new();
     let process = world.start("cat");

@@ -52,6 +52,23 @@ fn a_guest_signals_what_it_names_and_the_embedder_the_tree() {
 }
 
 #[test]
+fn attached_children_end_with_their_parent_and_outside_its_group() {
+    let world = World::new();
+    let main = world.start("node");
+    let attached = || Command { grouping: Grouping::Attached, ..command("node") };
+    let (worker, _) = world.child(&main, attached());
+    let (nested, _) = world.child(&worker, attached());
+    let (child, _) = world.child(&worker, command("cat"));
+    main.set_disposition(2, Disposition::Catch).unwrap();
+    main.kill(0, 2).unwrap();
+    assert!(!worker.has_ended());
+    main.end(ExitStatus::Exited(0).into());
+    let killed = Some(ExitStatus::Signalled(Signal::KILL));
+    assert_eq!([&worker, &nested, &child].map(|process| status(process)), [killed, killed, None]);
+    assert_eq!(world.in_use()[1], 1);
+}
+
+#[test]
 fn exec_keeps_the_identity_and_needs_no_second_place() {
     let world = World::with(1 << 20, 2, 100);
     let parent = world.start("node");

@@ -88,6 +88,7 @@ pub fn command(caller: &kernel::Process, command: wit::kernel::Command) -> Resul
     let grouping = match grouping {
         wit::kernel::Grouping::Inherit => kernel::Grouping::Inherit,
         wit::kernel::Grouping::Lead => kernel::Grouping::Lead,
+        wit::kernel::Grouping::Attached => kernel::Grouping::Attached,
         wit::kernel::Grouping::Join(group) => kernel::Grouping::Join(group),
     };
     Ok(kernel::Command { file, args, env, cwd, descriptors, grouping })
