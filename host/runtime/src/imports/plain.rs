@@ -56,6 +56,7 @@ macro_rules! pipes_calls {
             fn duplicate(fd: Fd) -> Fd = process.duplicate(fd);
             fn pipe() -> (Fd, Fd) = process.pipe();
             fn socket_pair() -> (Fd, Fd) = process.socket_pair();
+            fn message_pair() -> (Fd, Fd) = process.message_pair();
             fn shutdown(fd: Fd) -> () = process.get(fd)?.shutdown();
             fn arm(interest: wit::types::Event) -> () = process.arm(interest.into());
             fn open_terminal(size: wit::pipes::WindowSize) -> (Fd, Fd) = process.open_terminal(size.into());
