@@ -145,6 +145,16 @@ export function on<T = unknown[]>(source: object, type: EventName, options: OnOp
       if (!(error instanceof Error)) throw new ERR_INVALID_ARG_TYPE("EventEmitter.AsyncIterator", "Error", error);
       fail(error);
     },
+    [Symbol.for("nodejs.watermarkData")]: {
+      low,
+      high,
+      get size(): number {
+        return unread.length;
+      },
+      get isPaused(): boolean {
+        return isPaused;
+      },
+    },
   };
   return Object.setPrototypeOf(iterator, asyncIteratorPrototype);
 }

@@ -106,7 +106,10 @@ pub async fn until<T>(mut found: impl FnMut() -> Option<T>) -> T {
 /// Now and then lets the others run.
 pub fn share() -> impl Future<Output = ()> {
     STEPS.set(STEPS.get().wrapping_add(1));
-    let mut due = STEPS.get().is_multiple_of(STEPS_PER_TURN);
+    give_way_if(STEPS.get().is_multiple_of(STEPS_PER_TURN))
+}
+
+pub fn give_way_if(mut due: bool) -> impl Future<Output = ()> {
     poll_fn(move |_| {
         if !std::mem::take(&mut due) {
             return Poll::Ready(());

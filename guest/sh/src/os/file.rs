@@ -6,7 +6,7 @@ use std::rc::Rc;
 use sys::pipes::{self, DescriptorKind};
 use sys::{Errno, Fd, Readiness, blocking};
 
-use super::executor::{detach, retry};
+use super::executor::{detach, give_way_if, retry};
 
 pub struct File(Fd);
 
@@ -73,6 +73,8 @@ impl File {
         while !bytes.is_empty() {
             let chunk = &bytes[..bytes.len().min(File::CHUNK)];
             bytes = &bytes[retry(self.0, Readiness::WRITABLE, || pipes::write(self.0, chunk)).await? as usize..];
+            // A later stage takes the chunk while it is still in the cache, and the pipe stays small.
+            give_way_if(chunk.len() == File::CHUNK).await;
         }
         Ok(())
     }
