@@ -27,3 +27,7 @@ IFS=, read -ra p <<<'a,b c,,d'; printf '[%s]' "${p[@]}"
 mapfile -t l < <(seq 3); echo ${#l[@]} ${l[2]}; readarray -d , <<<a,b; printf '[%s]' "${MAPFILE[@]}"
 ### arrays reach background jobs
 a=(1 '2 "3'); declare -A m=(['k k']='$v'); echo "${a[1]}" "${m[k k]}" & wait
+### keys that look like syntax
+declare -A m; for k in 'a]b' @ '$x' 'x y'; do m[$k]=v$k; echo "${m[$k]}"; done
+### expressions as subscripts
+a=(1 2 3); i=0; a[i+1]=9; ((a[2] += 1)); echo ${a[@]} ${a[${#a[@]}-1]}

@@ -65,3 +65,7 @@ command set -o nosuch; echo $?; command . ./missing; echo on
 set a b; echo $#; set -f; echo $#; set -- -x; echo $1; set --; echo $#
 ### unknown option
 set -Z; echo no
+### command exec keeps redirections
+command exec 3>f; echo a >&3; cat f
+### times and ulimit
+times | wc -w; ulimit -n 1024 && ulimit -c 0 && ulimit -c

@@ -55,3 +55,22 @@ sleep 9 & p=$!; (exit 4) & wait -n; echo $?; kill $p
 shift 3; echo $?; eval 'if'; echo $?; x=1 :; echo "[$x]"
 ### time
 { time echo a; } 2>&1 | cut -c-4
+### saving traps
+trap 'echo a' INT EXIT; saved=$(trap); trap - INT EXIT; eval "$saved"; trap -p INT
+### the failed command
+set -u; f() { echo ${BASH_LINENO[0]}; }
+f; trap 'echo "$BASH_COMMAND"' ERR; test a = "$0"
+### return trap
+f() { trap 'echo back' RETURN; g; echo f; }; g() { echo g; }; f; g
+### local options
+f() { local - a=1; set -f; echo *; }; touch x; f; echo *
+### descriptors in variables
+exec {fd}>f; echo a >&$fd; exec {fd}>&-; cat f; echo b >&$fd; echo $?
+### the last argument
+mkdir -p d/e && cd $_ && basename $PWD
+### waiting twice
+(exit 3) & p=$!; wait $p; wait $p; echo $?
+### printf with a time
+printf '%(%Y-%m)T %s\n' 86400 a
+### errexit at the end of a function
+set -e; f() { [ -n "" ] && echo x; }; f || echo r; g() { local x; x=$(false) || return 3; }; g || echo $?; f; echo no

@@ -41,3 +41,5 @@ echo next
 ### special variables
 f() { echo ${FUNCNAME[0]}; }; f; echo $LINENO
 echo $LINENO ${BASH_VERSINFO[0]}; ((RANDOM < 32768 && SECONDS < 9)) && echo ok; echo 'echo ${BASH_SOURCE[0]}' >s; source ./s; bash s
+### translated strings
+echo $"a b" "$"'c'

@@ -68,3 +68,7 @@ seq 20 >x; sed '2d; 12s/.*/new/; 20a end' x >y; diff -u --label x --label y x y;
 printf 'a  b\nC\n' >x; printf 'a b \nc\n' >y; diff -b x y; diff -iw x y; echo $?
 ### diff of directories
 mkdir -p a/s b/s; echo 1 >a/f; echo 2 >b/f; touch a/only; echo 3 >b/s/n; diff a b; diff -r a b; diff -rq a b; diff -rN -x f a b
+### head leaves the rest of a file
+printf 'name\nb\na\n' >f; { head -n 1; sort; } <f
+### dd
+seq 9 >f; dd if=f bs=2 skip=1 count=2; dd if=/dev/zero of=z bs=1K count=3 status=none; wc -c <z; dd nonsense; echo $?

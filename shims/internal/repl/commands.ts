@@ -49,7 +49,8 @@ export function defineUsualCommands(repl: REPLServer): void {
     action() {
       const names = Object.keys(this.commands).sort();
       const width = Math.max(...names.map((name) => name.length)) + 3;
-      for (const name of names) this.output.write(`${`.${name.padEnd(width)}${this.commands[name].help ?? ""}`.trimEnd()}\n`);
+      for (const name of names)
+        this.output.write(`${`.${name.padEnd(width)}${this.commands[name].help ?? ""}`.trimEnd()}\n`);
       this.output.write("\nPress Ctrl+C to abort current expression, Ctrl+D to exit the REPL\n");
       this.displayPrompt();
     },

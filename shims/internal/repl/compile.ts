@@ -54,7 +54,8 @@ export function compileInput(realm: Realm, code: string, isStrict: boolean, wher
     return { script: compileScript(realm, prologue + source, where), awaits: false };
   } catch (error) {
     const readings = isObject ? [`(${source}`, source] : [source];
-    if (readings.some((reading) => isUnfinished(realm, prologue + reading, mayAwait, where))) throw new Recoverable(error);
+    if (readings.some((reading) => isUnfinished(realm, prologue + reading, mayAwait, where)))
+      throw new Recoverable(error);
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 // Tab completion. It never runs the user's code: no call, getter, proxy or assignment.
 
+import { namedKeys } from "binding:types";
 import { compileScript } from "internal/modules/compile";
 import { FileOrigin } from "internal/modules/esm/origin";
 import type { Completions } from "internal/readline/interface";
@@ -19,8 +20,6 @@ const LAST_DOT = /\??\.$/;
 const STRINGS = /(["'`])(?:\\[^]|(?!\1)[^\\])*\1/g;
 const HAS_EFFECT = /[\w$\])]\s*[(`]|\+\+|--|(?<![=!<>])=(?!=)|(?:<<|>>)=|\$\{|\b(?:new|delete|import|await)\b/;
 const LEGACY_ACCESSORS = /^__(?:define|lookup)[GS]etter__$/;
-/** Listing the keys of a longer array would take too long. */
-const MOST_ELEMENTS = 2e6;
 
 /** `code` with spaces inside its strings, so that all that is left is syntax. */
 const blankStrings = (code: string): string =>
@@ -40,7 +39,7 @@ function openerOf(syntax: string): number {
 /** The chain that `code` ends in, such as `a.b[c]`: where it starts, and an expression for its root and each key. */
 function lastChain(code: string): { start: number; steps: string[] } | undefined {
   const steps: string[] = [];
-  for (let syntax = blankStrings(code); ; ) {
+  for (let syntax = blankStrings(code); ;) {
     const name = LAST_NAME.exec(syntax)![0];
     const start = name === "" && /[\])"'`]$/.test(syntax) ? openerOf(syntax) : syntax.length - name.length;
     if (start === -1 || start === syntax.length) return undefined;
@@ -58,7 +57,8 @@ function lastChain(code: string): { start: number; steps: string[] } | undefined
 function lineageOf(value: unknown): object[] {
   const lineage: object[] = [];
   if (value === undefined || value === null) return lineage;
-  for (let each = Object(value); each !== null && !isProxy(each); each = Object.getPrototypeOf(each)) lineage.push(each);
+  for (let each = Object(value); each !== null && !isProxy(each); each = Object.getPrototypeOf(each))
+    lineage.push(each);
   return lineage;
 }
 
@@ -74,9 +74,8 @@ function follow(repl: REPLServer, [root, ...keys]: string[]): unknown {
 }
 
 function namesOf(object: object): string[] {
-  const isHuge = (Array.isArray(object) || ArrayBuffer.isView(object)) && (object as unknown[]).length > MOST_ELEMENTS;
-  const names = isHuge ? [] : Object.getOwnPropertyNames(object);
-  return names.filter((name) => name[0] > "9" || name[0] === "$").filter((name) => NAME.test(name) && !LEGACY_ACCESSORS.test(name));
+  const keys = namedKeys(object, true).filter((key) => typeof key === "string");
+  return keys.filter((name) => NAME.test(name) && !LEGACY_ACCESSORS.test(name));
 }
 
 /** Groups of candidates, the nearest last, and the text that they complete. */

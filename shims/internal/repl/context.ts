@@ -31,7 +31,9 @@ export function createReplContext(repl: REPLServer): object {
     if (/^_|\//.test(name) || !builtins.has(name) || Object.hasOwn(context, name)) continue;
     Object.defineProperty(context, name, {
       get: () => requireBuiltin(name),
-      set: (value: unknown) => Object.defineProperty(context, name, { value, writable: true, enumerable: true }),
+      set(value: unknown) {
+        Object.defineProperty(context, name, { value, writable: true, enumerable: true });
+      },
       configurable: true,
     });
   }

@@ -30,12 +30,14 @@ export class Evaluator {
     let value: unknown;
     try {
       const importing = startImport(code, context);
-      if (importing) return this.#await(importing.done, () => this.evaluate(importing.rest, context, filename, answer, fail), fail);
+      if (importing)
+        return this.#await(importing.done, () => this.evaluate(importing.rest, context, filename, answer, fail), fail);
       const engine = engineContextOf(context);
       const where = { filename, origin: new FileOrigin(filename) };
       const { script, awaits } = compileInput(engine.realm, code, this.#repl.replMode === REPL_MODE_STRICT, where);
       value = this.#run(engine, () => engine.realm.runScript(script));
-      if (awaits) return this.#await(value as Promise<{ value: unknown }>, (result) => answer(null, result.value), fail);
+      if (awaits)
+        return this.#await(value as Promise<{ value: unknown }>, (result) => answer(null, result.value), fail);
     } catch (thrown) {
       return fail(thrown);
     }

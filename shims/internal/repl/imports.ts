@@ -1,8 +1,7 @@
 // Static `import` at the prompt. The declaration is linked as a module of its own, so that its
 // errors and live bindings are the real ones.
 
-import { importSource } from "internal/modules/esm/import";
-import { workingFolderUrl } from "internal/modules/esm/origin";
+import { importSource, workingFolderUrl } from "internal/modules/esm/import";
 import { Recoverable } from "internal/repl/errors";
 
 const DECLARATION =

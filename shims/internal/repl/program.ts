@@ -31,7 +31,9 @@ programs.repl = () => {
   Object.assign(repl, { repl: server });
   Object.defineProperty(inspect, "replDefaults", {
     get: () => writer.options,
-    set: (options: object) => Object.assign(writer.options, options),
+    set(options: object) {
+      Object.assign(writer.options, options);
+    },
     enumerable: true,
     configurable: true,
   });

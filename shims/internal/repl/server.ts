@@ -11,7 +11,12 @@ import type { Input, Output } from "internal/readline/streams";
 import { type Command, defineUsualCommands } from "internal/repl/commands";
 import { complete } from "internal/repl/completion";
 import { createReplContext, defineUnderscores } from "internal/repl/context";
-import { describeThrown, ERR_INVALID_REPL_EVAL_CONFIG, ERR_INVALID_REPL_INPUT, Recoverable } from "internal/repl/errors";
+import {
+  describeThrown,
+  ERR_INVALID_REPL_EVAL_CONFIG,
+  ERR_INVALID_REPL_INPUT,
+  Recoverable,
+} from "internal/repl/errors";
 import { type Answer, Evaluator, REPL_MODE_SLOPPY } from "internal/repl/evaluator";
 import { HistoryFile } from "internal/repl/history";
 import { nextTick } from "internal/ticks";
@@ -269,13 +274,24 @@ class Members extends Interface {
 function setUp(repl: REPLServer, options: Options): void {
   if (options.breakEvalOnSigint && options.eval) throw new ERR_INVALID_REPL_EVAL_CONFIG();
   const both = options.stream ?? options.socket;
-  const { input = both ?? (process.stdin as Input), output = both ?? (process.stdout as Output), prompt = "> " } = options;
+  const {
+    input = both ?? (process.stdin as Input),
+    output = both ?? (process.stdout as Output),
+    prompt = "> ",
+  } = options;
   const evaluator = new Evaluator(repl);
   const isStandalone = options[kStandalone] === true;
   const state: State = { evaluator, prompt, buffered: "", waiting: new Queue(), sawInterrupt: false, isStandalone };
   Object.defineProperty(repl, kState, { value: state });
   const completer: Completer = options.completer ?? ((line, callback) => callback(null, complete(repl, line)));
-  Interface.call(repl, { input, output, completer, terminal: options.terminal, historySize: options.historySize, prompt });
+  Interface.call(repl, {
+    input,
+    output,
+    completer,
+    terminal: options.terminal,
+    historySize: options.historySize,
+    prompt,
+  });
 
   const evaluate: Eval = (code, context, filename, answer) =>
     evaluator.evaluate(code, context, filename, answer, (thrown) => {
@@ -289,7 +305,9 @@ function setUp(repl: REPLServer, options: Options): void {
     commands: Object.create(null),
     eval: options.eval ?? evaluate,
     writer: options.writer ?? writer,
-    useColors: options.useColors ?? (repl.terminal && (output.isTTY === true || "FORCE_COLOR" in process.env) && getColorDepth() > 2),
+    useColors:
+      options.useColors ??
+      (repl.terminal && (output.isTTY === true || "FORCE_COLOR" in process.env) && getColorDepth() > 2),
     useGlobal: Boolean(options.useGlobal),
     ignoreUndefined: Boolean(options.ignoreUndefined),
     replMode: options.replMode ?? REPL_MODE_SLOPPY,
@@ -316,7 +334,14 @@ export type REPLServer = Members;
 
 export const REPLServer = es5Class(Members, function REPLServer(...args: Arguments) {
   const [first, stream, evaluate, useGlobal, ignoreUndefined, replMode] = args;
-  const positional = { prompt: first as string | undefined, stream, eval: evaluate, useGlobal, ignoreUndefined, replMode };
+  const positional = {
+    prompt: first as string | undefined,
+    stream,
+    eval: evaluate,
+    useGlobal,
+    ignoreUndefined,
+    replMode,
+  };
   const repl: Members = this instanceof Members ? this : Object.create(Members.prototype);
   setUp(repl, typeof first === "object" && first !== null ? first : positional);
   return repl;

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use syntax::text::is_digits;
+use syntax::text::{is_digits, quote};
 use sys::Signal;
 use sys::vfs::FileType;
 
 use crate::os::signals;
 use crate::shell::{Flow, Shell, Unwind, options, traps};
+
+const OWN_CONDITIONS: [(Signal, &str); 3] = [(traps::EXIT, "EXIT"), (traps::ERR, "ERR"), (traps::RETURN, "RETURN")];
 
 fn operands(args: &[String]) -> &[String] {
     &args[if args.get(1).is_some_and(|first| first == "--") { 2 } else { 1 }..]
@@ -81,7 +83,8 @@ pub fn calculate(shell: &mut Shell, args: &[String]) -> Flow {
 }
 
 fn condition(name: &str) -> Option<Signal> {
-    if name.eq_ignore_ascii_case("ERR") { Some(traps::ERR) } else { signals::parse(name) }
+    signals::parse(name)
+        .or(OWN_CONDITIONS.into_iter().find(|(_, known)| name.eq_ignore_ascii_case(known)).map(|(on, _)| on))
 }
 
 pub fn trap(shell: &mut Shell, args: &[String]) -> Flow {
@@ -107,9 +110,12 @@ pub fn trap(shell: &mut Shell, args: &[String]) -> Flow {
 }
 
 fn list_traps(shell: &mut Shell, names: &[String]) -> Flow {
-    for (on, command) in shell.traps.commands() {
+    for (on, action) in shell.traps.listed() {
         if names.is_empty() || names.iter().any(|name| condition(name) == Some(on)) {
-            shell.context.print(&command);
+            let own = OWN_CONDITIONS.into_iter().find(|(known, _)| *known == on).map(|(_, name)| name);
+            let prefix = if shell.state.bash && own.is_none() { "SIG" } else { "" };
+            let name = own.unwrap_or_else(|| signals::NAMES[usize::from(on)]);
+            shell.context.println(&format!("trap -- {} {prefix}{name}", quote(action)));
         }
     }
     Ok(0)

@@ -73,7 +73,19 @@ pub fn declare(shell: &mut Shell, args: &[String]) -> Flow {
             switches.push(('x', on));
         }
         "readonly" => switches.push(('r', true)),
-        "local" if shell.locals.is_empty() => return shell.builtin_error(command, "not in a function", 1),
+        "local" => {
+            let Some(frame) = shell.locals.last_mut() else {
+                return shell.builtin_error(command, "not in a function", 1);
+            };
+            if args[1..].iter().any(|argument| argument == "-") {
+                frame.options.get_or_insert(shell.state.options);
+            }
+            if operands.is_empty() {
+                let names: Vec<_> =
+                    frame.variables.iter().map(|(name, _)| name.clone()).filter(|_| args.len() == 1).collect();
+                return if names.is_empty() { Ok(0) } else { list(shell, command, &names, &switches) };
+            }
+        }
         _ => {}
     }
     if given(&switches, 'f') || given(&switches, 'F') {
@@ -107,11 +119,13 @@ fn declare_one(
     }
     let variable = shell.context.variables.entry(name);
     let existed = !matches!(variable.value, Value::Unset) || variable.exported;
-    if let Some(frame) = shell.locals.last_mut().filter(|frame| local && frame.iter().all(|(known, _)| known != name)) {
+    if let Some(frame) =
+        shell.locals.last_mut().filter(|frame| local && frame.variables.iter().all(|(known, _)| known != name))
+    {
         if variable.readonly {
             return Err(format!("{name}: is read only"));
         }
-        frame.push((name.to_owned(), existed.then(|| variable.clone())));
+        frame.variables.push((name.to_owned(), existed.then(|| variable.clone())));
         let value = if shell.state.bash { Value::Unset } else { variable.value.clone() };
         *variable = Variable { value, exported: variable.exported, ..Variable::default() };
     }

@@ -1,5 +1,7 @@
 //! Built-ins for background jobs.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::task::Poll;
 
 use futures_lite::future::{or, poll_fn};
@@ -27,7 +29,11 @@ pub fn jobs(shell: &mut Shell, args: &[String]) -> Flow {
         let named = arguments.operands.iter().any(|name| jobs.find(name).is_some_and(|found| found.pid == job.pid));
         let running = matches!(job.progress, Progress::Running(_));
         if (named || arguments.operands.is_empty()) && (running || !arguments.has("r")) {
-            shell.context.println(&if arguments.has("p") { job.pid.to_string() } else { jobs.line(job, arguments.has("l")) });
+            shell.context.println(&if arguments.has("p") {
+                job.pid.to_string()
+            } else {
+                jobs.line(job, arguments.has("l"))
+            });
         }
     }
     if shell.is_interactive() {
@@ -38,13 +44,13 @@ pub fn jobs(shell: &mut Shell, args: &[String]) -> Flow {
 
 pub async fn wait(shell: &mut Shell, args: &[String]) -> Flow {
     let arguments = arguments!(shell, args, "n");
-    let all = shell.state.jobs.own().clone();
+    shell.state.jobs.own();
     let mut jobs: Vec<_> = arguments.operands.iter().map(|name| shell.state.jobs.find(name).cloned()).collect();
     if jobs.is_empty() {
-        jobs = all.into_iter().map(Some).collect();
+        jobs = shell.state.jobs.all.iter().cloned().map(Some).collect();
     }
     let interruption = Shell::interruption(shell.is_subshell);
-    let mut ended = Vec::new();
+    let mut ended = BTreeMap::new();
     let waiting = async {
         if arguments.has("n") {
             let mut ends: Vec<Task<_>> = Vec::new();
@@ -56,19 +62,22 @@ pub async fn wait(shell: &mut Shell, args: &[String]) -> Flow {
                 ends.iter_mut().map(|end| end.as_mut().poll(context)).find(Poll::is_ready).unwrap_or(Poll::Pending)
             };
             let (pid, status) = poll_fn(first).await;
-            ended.push(pid);
+            ended.insert(pid, code(status));
             return code(status);
         }
         let mut status = 0;
-        for job in &jobs {
-            status = if let Some(job) = job { code(end_of(job).await) } else { 127 };
-            ended.extend(job.as_ref().map(|job| job.pid));
+        for (at, job) in jobs.iter().enumerate() {
+            let earlier = || shell.state.jobs.awaited.get(&arguments.operands[at].parse().ok()?).copied();
+            status = if let Some(job) = job { code(end_of(job).await) } else { earlier().unwrap_or(127) };
+            ended.extend(job.as_ref().map(|job| (job.pid, status)));
         }
         if arguments.operands.is_empty() { 0 } else { status }
     };
     let status = or(async { 128 | interruption.await }, waiting).await;
-    ended.sort_unstable();
-    shell.state.jobs.own().retain(|job| ended.binary_search(&job.pid).is_err());
+    shell.state.jobs.own().retain(|job| !ended.contains_key(&job.pid));
+    if !arguments.operands.is_empty() {
+        Rc::make_mut(&mut shell.state.jobs.awaited).extend(ended);
+    }
     Ok(status)
 }
 

@@ -72,6 +72,8 @@ builtins! {
     "set" => now settings::set,
     "shift" => now settings::shift,
     "shopt" => now settings::shopt,
+    "times" => now settings::times,
+    "ulimit" => now settings::ulimit,
     "umask" => now settings::umask,
 }
 

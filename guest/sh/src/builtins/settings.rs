@@ -6,7 +6,7 @@ use syntax::text::{is_name, quote};
 
 use super::arguments;
 use crate::shell::options::{SET, SHOPT};
-use crate::shell::{Flow, Shell};
+use crate::shell::{Flow, Shell, minutes};
 use crate::tools::modes;
 
 fn on_or_off(name: &str, on: bool) -> String {
@@ -43,12 +43,16 @@ pub fn shopt(shell: &mut Shell, args: &[String]) -> Flow {
     let arguments = arguments!(shell, args, "o p q s u");
     let known = if arguments.has("o") { SET.map(|(name, _, switch)| (name, switch)).to_vec() } else { SHOPT.to_vec() };
     let mut all_on = true;
-    for (name, switch) in known.iter().filter(|(name, _)| arguments.operands.is_empty() || arguments.operands.contains(name)) {
+    for (name, switch) in
+        known.iter().filter(|(name, _)| arguments.operands.is_empty() || arguments.operands.contains(name))
+    {
         let on = shell.state.options.has(*switch);
         match arguments.last_of(&["s", "u"]).filter(|_| !arguments.operands.is_empty()) {
             Some(change) => shell.state.options.set(*switch, change == "s"),
             None if arguments.has("q") => {}
-            None if arguments.has("p") => shell.context.println(&format!("shopt -{} {name}", if on { 's' } else { 'u' })),
+            None if arguments.has("p") => {
+                shell.context.println(&format!("shopt -{} {name}", if on { 's' } else { 'u' }))
+            }
             None => shell.context.println(&on_or_off(name, on)),
         }
         all_on &= on || arguments.has("s") || arguments.has("u") || arguments.operands.is_empty();
@@ -61,7 +65,9 @@ pub fn shopt(shell: &mut Shell, args: &[String]) -> Flow {
 
 pub fn shift(shell: &mut Shell, args: &[String]) -> Flow {
     match args.get(1).map_or(Ok(1), |count| count.parse()) {
-        Ok(count) if count <= shell.state.positional.len() => _ = Rc::make_mut(&mut shell.state.positional).drain(..count),
+        Ok(count) if count <= shell.state.positional.len() => {
+            _ = Rc::make_mut(&mut shell.state.positional).drain(..count)
+        }
         Ok(_) if shell.state.bash => return Ok(1),
         Ok(_) => return shell.builtin_error("shift", "can't shift that many", 1),
         Err(_) => return shell.builtin_error("shift", &format!("Illegal number: {}", args[1]), 1),
@@ -75,13 +81,17 @@ pub fn umask(shell: &mut Shell, args: &[String]) -> Flow {
     match arguments.operands.first() {
         None if arguments.has("S") => {
             let allowed = modes::permissions(!mask & 0o777);
-            shell.context.println(&format!("u={},g={},o={}", &allowed[..3], &allowed[3..6], &allowed[6..]).replace('-', ""));
+            shell
+                .context
+                .println(&format!("u={},g={},o={}", &allowed[..3], &allowed[3..6], &allowed[6..]).replace('-', ""));
         }
         None => shell.context.println(&format!("{mask:04o}")),
-        Some(text) => match u32::from_str_radix(text, 8).ok().or_else(|| Some(!modes::apply(text, !mask & 0o777, true, 0)?)) {
-            Some(mask) => shell.context.umask = mask & 0o777,
-            None => return shell.builtin_error("umask", &format!("Illegal mode: {text}"), shell.failure_status()),
-        },
+        Some(text) => {
+            match u32::from_str_radix(text, 8).ok().or_else(|| Some(!modes::apply(text, !mask & 0o777, true, 0)?)) {
+                Some(mask) => shell.context.umask = mask & 0o777,
+                None => return shell.builtin_error("umask", &format!("Illegal mode: {text}"), shell.failure_status()),
+            }
+        }
     }
     Ok(0)
 }
@@ -102,7 +112,8 @@ pub fn getopts(shell: &mut Shell, args: &[String]) -> Flow {
     let [_, spec, name, given @ ..] = args else {
         return shell.builtin_error("getopts", "Usage: getopts optstring var [arg...]", 2);
     };
-    let words: Vec<String> = if given.is_empty() { shell.state.positional.iter().cloned().collect() } else { given.to_vec() };
+    let words: Vec<String> =
+        if given.is_empty() { shell.state.positional.iter().cloned().collect() } else { given.to_vec() };
     let index = shell.context.variables.get("OPTIND").and_then(|text| text.parse::<usize>().ok()).unwrap_or(1);
     let (mut next, mut offset) = (index.saturating_sub(1), shell.state.option_offset);
     if offset == 0 {
@@ -134,6 +145,30 @@ pub fn getopts(shell: &mut Shell, args: &[String]) -> Flow {
         None => shell.unset("OPTARG"),
     };
     let assigned = assigned.and(shell.set(name, found.into())).and(shell.set("OPTIND", (next + 1).to_string()));
-    shell.state.option_offset = word.filter(|_| !rest.as_str().is_empty()).map_or(0, |word| word.len() - rest.as_str().len());
+    shell.state.option_offset =
+        word.filter(|_| !rest.as_str().is_empty()).map_or(0, |word| word.len() - rest.as_str().len());
     assigned.map(|()| u8::from(letter.is_none())).or_else(|message| shell.builtin_error("getopts", &message, 2))
+}
+
+/// Only the shell's own running time is known.
+pub fn times(shell: &mut Shell, _: &[String]) -> Flow {
+    let (own, none) = (minutes(sys::kernel::get_resources().cpu_time), minutes(0));
+    shell.context.println(&format!("{own} {none}\n{none} {none}"));
+    Ok(0)
+}
+
+/// Limits belong to the sandbox, and a process has none of its own. So a script that raises the
+/// usual limit on descriptors has what it asks for, and one that lowers a limit is refused.
+pub fn ulimit(shell: &mut Shell, args: &[String]) -> Flow {
+    const USUAL_DESCRIPTORS: u32 = 1024;
+    let arguments = arguments!(shell, args, "c d f H m n s S t u v");
+    let resource = arguments.options.iter().map(|(key, _)| *key).rfind(|key| !matches!(*key, "H" | "S"));
+    let current = if resource == Some("c") { "0" } else { "unlimited" };
+    match arguments.operands.first() {
+        None => shell.context.println(current),
+        Some(wanted) if *wanted == current => {}
+        Some(wanted) if resource == Some("n") && wanted.parse().is_ok_and(|count: u32| count >= USUAL_DESCRIPTORS) => {}
+        Some(_) => return shell.builtin_error("ulimit", "cannot modify limit: Operation not permitted", 1),
+    }
+    Ok(0)
 }

@@ -18,6 +18,12 @@ fn fails_by_itself(pipeline: &Pipeline) -> bool {
     !pipeline.negated && !matches!(&pipeline.stages[..], [only] if passes_on(&only.kind))
 }
 
+/// Nanoseconds as `time` shows them.
+pub fn minutes(nanoseconds: u64) -> String {
+    const MINUTE: u64 = 60_000_000_000;
+    format!("{}m{:.3}s", nanoseconds / MINUTE, (nanoseconds % MINUTE) as f64 / 1e9)
+}
+
 impl Shell {
     pub(super) async fn run_list(&mut self, list: &List, last: bool) -> Flow {
         let mut status = 0;
@@ -75,9 +81,8 @@ impl Shell {
             stages => Box::pin(self.run_stages(stages)).await?,
         };
         if let Some((wall, cpu)) = started {
-            let show = |nanos: u64| format!("{}m{:.3}s", nanos / 60_000_000_000, (nanos % 60_000_000_000) as f64 / 1e9);
-            let (real, user) = (show(clock::monotonic() - wall), show(kernel::get_resources().cpu_time - cpu));
-            self.context.eprint(&format!("\nreal\t{real}\nuser\t{user}\nsys\t{}\n", show(0)));
+            let (real, user) = (minutes(clock::monotonic() - wall), minutes(kernel::get_resources().cpu_time - cpu));
+            self.context.eprint(&format!("\nreal\t{real}\nuser\t{user}\nsys\t{}\n", minutes(0)));
             Box::pin(self.flush()).await?;
         }
         Ok(if pipeline.negated { u8::from(status == 0) } else { status })

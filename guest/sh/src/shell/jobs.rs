@@ -1,5 +1,6 @@
 //! Background jobs. Each is a new shell process, which is sent this one's state through a pipe.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use syntax::ast::Source;
@@ -9,7 +10,7 @@ use sys::vfs::OpenFlags;
 use sys::{Errno, Pid};
 
 use super::options::{self, Options};
-use super::{Call, Flow, Shadowed, Shell, Unwind};
+use super::{Call, Flow, Frame, Shell, Unwind};
 use crate::builtins::declaration;
 use crate::os::process::Child;
 use crate::os::{File, signals};
@@ -36,6 +37,8 @@ pub struct Jobs {
     pub all: Rc<Vec<Job>>,
     /// `$!`
     pub latest: Option<Pid>,
+    /// The statuses of jobs that were waited for by name, which may be asked for again.
+    pub awaited: Rc<BTreeMap<Pid, u8>>,
     /// The jobs are an outer shell's: they can be listed, but not waited for.
     pub inherited: bool,
 }
@@ -135,7 +138,11 @@ impl Shell {
         let name = if self.state.bash { "bash" } else { "sh" };
         let shown = source.text.lines().next().unwrap_or_default().to_owned();
         let grouping = if self.state.options.has(options::INTERACTIVE) { Grouping::Lead } else { Grouping::Inherit };
-        let child = context.spawn(&format!("/bin/{name}"), &[name.into(), format!("{SUBSHELL_OPTION}{fd}"), shown], grouping)?;
+        let child = context.spawn(
+            &format!("/bin/{name}"),
+            &[name.into(), format!("{SUBSHELL_OPTION}{fd}"), shown],
+            grouping,
+        )?;
         drop(context);
         let mut options = self.state.options;
         options.set(options::INTERACTIVE, false);
@@ -155,7 +162,7 @@ impl Shell {
             script += &declaration(name, variable);
         }
         script.extend(self.state.functions.values().map(|defined| defined.function.source.script()));
-        script.extend(self.traps.inherited(false).commands().map(|(_, command)| command));
+        script.extend(self.traps.ignored().map(|signal| format!("trap '' {signal}\n")));
         self.state.positional.iter().fold(script + "set --", |script, argument| script + " " + &quote(argument))
     }
 
@@ -169,11 +176,11 @@ impl Shell {
         let numbers: Vec<u32> = numbers.split(' ').filter_map(|number| number.parse().ok()).collect();
         let [pid, status, latest, options, line] = numbers[..] else { return Err(Unwind::Exit(2)) };
         self.state.name = name.into();
-        self.state.calls = Rc::new(vec![Call { function: None, file: file.into() }]);
+        self.state.calls = Rc::new(vec![Call { function: None, file: file.into(), line: 0 }]);
         self.run_script(setup.to_owned(), 1, false).await?;
         (self.state.pid, self.state.status, self.state.options) = (pid, status as u8, Options(options));
         self.state.jobs.latest = Some(latest).filter(|pid| *pid != 0);
-        self.locals.push(Shadowed::new());
+        self.locals.push(Frame::default());
         self.run_script(script.to_owned(), line, true).await
     }
 }

@@ -27,6 +27,7 @@ use sys::{Pid, Signal};
 use crate::os::Context;
 use crate::os::variables::Variable;
 pub use assign::{Binding, Bound};
+pub use commands::minutes;
 use options::Options;
 pub use script::PartialInput;
 pub use startup::main;
@@ -50,6 +51,13 @@ pub type Flow<T = u8> = Result<T, Unwind>;
 /// Variables as they were before a function or a command's prefix replaced them.
 pub type Shadowed = Vec<(String, Option<Variable>)>;
 
+/// What a function has made local, to be put back when it returns.
+#[derive(Default)]
+pub struct Frame {
+    pub variables: Shadowed,
+    pub options: Option<Options>,
+}
+
 /// What a subshell starts with a copy of, beside the [`Context`].
 #[derive(Clone, Default)]
 pub struct State {
@@ -69,6 +77,10 @@ pub struct State {
     pub started: u64,
     pub jobs: jobs::Jobs,
     pub line: u32,
+    /// `$BASH_COMMAND`
+    command: Rc<str>,
+    /// `$_`
+    last_argument: Rc<String>,
     /// The functions and files being run, outermost first.
     pub calls: Rc<Vec<Call>>,
     pub loops: u32,
@@ -90,14 +102,16 @@ pub struct Defined {
 pub struct Call {
     pub function: Option<Rc<Function>>,
     pub file: Rc<str>,
+    /// Where it was called from.
+    pub line: u32,
 }
 
 pub struct Shell {
     pub context: Context,
     pub state: State,
     pub traps: traps::Traps,
-    /// For each running function, what its `local`s hide.
-    pub locals: Vec<Shadowed>,
+    /// One for each running function.
+    pub locals: Vec<Frame>,
     /// The arrays among the operands of the `declare` or the like that is about to run.
     pub array_operands: Vec<Binding>,
     pub history: Vec<String>,
@@ -138,7 +152,8 @@ impl Shell {
             () if self.state.bash => format!(" line {}:", self.state.line),
             () => format!(" {}:", self.state.line),
         };
-        self.context.eprint(&format!("{}:{place} {message}\n", self.file()));
+        let cause = if message.contains('\r') { " (a line ends in CR LF, as on Windows)" } else { "" };
+        self.context.eprint(&format!("{}:{place} {}{cause}\n", self.file(), message.replace('\r', r"\r")));
     }
 
     pub fn error(&mut self, message: &str) -> Unwind {

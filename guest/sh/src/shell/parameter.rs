@@ -18,7 +18,10 @@ pub enum Found {
     Unset,
     One(Rc<String>),
     /// `$@` or an array, or `$*` and its like if joined.
-    Many { values: Vec<String>, joined: bool },
+    Many {
+        values: Vec<String>,
+        joined: bool,
+    },
 }
 
 impl Found {
@@ -30,7 +33,9 @@ impl Found {
         match self {
             Found::Unset => Found::one(change("")),
             Found::One(text) => Found::One(change(&text).into()),
-            Found::Many { values, joined } => Found::Many { values: values.iter().map(|v| change(v)).collect(), joined },
+            Found::Many { values, joined } => {
+                Found::Many { values: values.iter().map(|v| change(v)).collect(), joined }
+            }
         }
     }
 }
@@ -63,7 +68,10 @@ impl Shell {
         match name {
             "LINENO" => Value::text(state.line),
             "PPID" => Value::text(kernel::whoami().parent),
+            "_" => Value::Text(state.last_argument.clone()),
             _ if !state.bash => Value::Unset,
+            "BASH_COMMAND" => Value::text(&state.command),
+            "BASH_LINENO" => Value::array(state.calls.iter().rev().map(|call| call.line)),
             "BASH" => Value::text("/bin/bash"),
             "BASHPID" => Value::text(kernel::whoami().pid),
             "BASH_SOURCE" => Value::array(state.calls.iter().rev().map(|call| &call.file)),
@@ -125,7 +133,12 @@ impl Shell {
         }
     }
 
-    pub(super) async fn expand_parameter(&mut self, parameter: &Parameter, quoted: bool, fields: &mut Fields) -> Flow<()> {
+    pub(super) async fn expand_parameter(
+        &mut self,
+        parameter: &Parameter,
+        quoted: bool,
+        fields: &mut Fields,
+    ) -> Flow<()> {
         let Parameter { name, index, indirect, operation } = parameter;
         let mut target = name.clone();
         let found = match (index, operation) {
@@ -134,10 +147,13 @@ impl Shell {
                 self.emit(&self.value(name).count().to_string(), quoted, fields);
                 return Ok(());
             }
-            (Some(Index::All { joined }), _) => Ok(Found::Many { values: self.listed(name, operation), joined: *joined }),
+            (Some(Index::All { joined }), _) => {
+                Ok(Found::Many { values: self.listed(name, operation), joined: *joined })
+            }
             (Some(Index::One(word)), _) => {
-                target = format!("{name}[{}]", self.expand_text(word).await?);
-                self.named(&target)
+                let index = self.expand_text(word).await?;
+                target = format!("{name}[{index}]");
+                self.element(name, &index).map(|element| element.map_or(Found::Unset, Found::one))
             }
             (None, _) => Ok(self.parameter(name)),
         };
@@ -215,7 +231,8 @@ impl Shell {
                 })
             }
             Operation::Replace { which, pattern, replacement } => {
-                let (pattern, replacement) = (self.expand_pattern(pattern).await?, self.expand_text(replacement).await?);
+                let (pattern, replacement) =
+                    (self.expand_pattern(pattern).await?, self.expand_text(replacement).await?);
                 let pattern = self.pattern(&pattern);
                 found.map(|text| replace(text, &pattern, *which, &replacement))
             }
@@ -249,7 +266,8 @@ impl Shell {
 /// A negative `offset` or `length` counts from the end.
 fn slice(count: usize, offset: i64, length: Option<i64>) -> std::ops::Range<usize> {
     let count = count as i64;
-    let start = Some(if offset < 0 { count + offset } else { offset }).filter(|at| (0..count).contains(at)).unwrap_or(count);
+    let start =
+        Some(if offset < 0 { count + offset } else { offset }).filter(|at| (0..count).contains(at)).unwrap_or(count);
     let end = length.map_or(count, |length| if length < 0 { count + length } else { start.saturating_add(length) });
     start as usize..end.clamp(start, count) as usize
 }
@@ -257,7 +275,9 @@ fn slice(count: usize, offset: i64, length: Option<i64>) -> std::ops::Range<usiz
 fn replace(text: &str, pattern: &Pattern, which: Occurrence, replacement: &str) -> String {
     let anchored = match which {
         Occurrence::Prefix => pattern.prefix(text, true).map(|length| [replacement, &text[length..]].concat()),
-        Occurrence::Suffix => pattern.suffix(text, true).map(|length| [&text[..text.len() - length], replacement].concat()),
+        Occurrence::Suffix => {
+            pattern.suffix(text, true).map(|length| [&text[..text.len() - length], replacement].concat())
+        }
         Occurrence::First | Occurrence::Every => {
             let (mut out, mut rest) = (String::new(), text);
             while let Some(c) = rest.chars().next() {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use syntax::ast::{OpenMode, Redirect, Redirection, Word};
+use syntax::ast::{OpenMode, Redirect, Redirection, Word, literal};
 use syntax::text::encode;
 use sys::Errno;
 use sys::vfs::{FileType, OpenFlags};
@@ -16,7 +16,11 @@ pub type Saved = Vec<(u32, Option<Rc<File>>)>;
 impl Shell {
     /// Returns false, having said why, if one of `redirects` failed.
     pub(super) async fn redirect(&mut self, redirects: &[Redirect], saved: &mut Saved) -> Flow<bool> {
-        for Redirect { fd, action } in redirects {
+        for Redirect { fd, variable, action } in redirects {
+            let fd = &variable.as_ref().map_or(*fd, |name| self.descriptor_in(name, action));
+            // A descriptor that a variable holds outlives the command.
+            let mut kept = Saved::new();
+            let saved = if variable.is_some() { &mut kept } else { &mut *saved };
             let mut errors_too = false;
             let opened = match action {
                 _ if *fd >= Context::MOST_DESCRIPTORS => Err(format!("{fd}: {}", Errno::Ebadf.strerror())),
@@ -53,6 +57,17 @@ impl Shell {
             }
         }
         Ok(true)
+    }
+
+    /// The descriptor that `{name}>` means: the one in `name` if it is being closed, and otherwise a free one.
+    fn descriptor_in(&mut self, name: &str, action: &Redirection) -> u32 {
+        let fd = match action {
+            Redirection::Duplicate(word) if literal(word) == Some("-") => {
+                self.context.variables.get(name).and_then(|fd| fd.parse().ok())
+            }
+            _ => (10..).find(|fd| self.context.file(*fd).is_err()).filter(|fd| self.set(name, fd.to_string()).is_ok()),
+        };
+        fd.unwrap_or(Context::MOST_DESCRIPTORS)
     }
 
     pub(super) fn restore(&mut self, saved: Saved) {

@@ -60,6 +60,7 @@ impl Shell {
             self.context.eprint(&script);
         }
         let mut parser = Parser::new(script, first_line);
+        parser.bash = self.state.bash;
         let mut status = 0;
         loop {
             let list = match self.next_line(&mut parser) {
@@ -99,7 +100,7 @@ impl Shell {
     }
 
     pub async fn run_file(&mut self, path: &str, bytes: &[u8]) -> Flow {
-        Rc::make_mut(&mut self.state.calls).push(Call { function: None, file: path.into() });
+        Rc::make_mut(&mut self.state.calls).push(Call { function: None, file: path.into(), line: self.state.line });
         let flow = self.run_script(text::script(bytes), 1, false).await;
         Rc::make_mut(&mut self.state.calls).pop();
         if let Err(Unwind::Return(status)) = flow { Ok(status) } else { flow }

@@ -8,14 +8,23 @@ use sys::Errno;
 use sys::kernel::ExitStatus;
 
 use super::redirect::Saved;
-use super::{Bound, Call, Defined, Flow, Shadowed, Shell, Unwind, jobs, options};
+use super::{Bound, Call, Defined, Flow, Frame, Shadowed, Shell, Unwind, jobs, options};
 use crate::builtins;
 use crate::os::variables::Variable;
 use crate::os::{process, signals};
 
 impl Shell {
-    pub(super) async fn run_simple(&mut self, simple: &Simple, redirects: &[Redirect], saved: &mut Saved, last: bool) -> Flow {
+    pub(super) async fn run_simple(
+        &mut self,
+        simple: &Simple,
+        redirects: &[Redirect],
+        saved: &mut Saved,
+        last: bool,
+    ) -> Flow {
         self.substitution_status = None;
+        if self.traps.outer_status.is_none() {
+            self.state.command = simple.text.clone();
+        }
         let mut args = Vec::with_capacity(simple.arguments.len());
         for argument in &simple.arguments {
             match argument {
@@ -28,7 +37,7 @@ impl Shell {
         if !redirects.is_empty() && !Box::pin(self.redirect(redirects, saved)).await? {
             return if special { Err(Unwind::Fatal) } else { Ok(self.failure_status()) };
         }
-        if args == ["exec"] {
+        if args == ["exec"] || args == ["command", "exec"] {
             saved.clear();
         }
         let (mut shadowed, mut trace) = (Shadowed::new(), Vec::new());
@@ -51,12 +60,15 @@ impl Shell {
             }
             match args.first().map(|name| self.state.functions.get(name)) {
                 None => Ok(self.substitution_status.unwrap_or(0)),
-                Some(Some(defined)) if !special => Box::pin(self.call(defined.clone(), args)).await,
+                Some(Some(defined)) if !special => Box::pin(self.call(defined.clone(), &args[1..])).await,
                 Some(_) => self.run_builtin_or_program(&args, last).await,
             }
         }
         .await;
         self.unshadow(shadowed);
+        if self.state.bash || self.is_interactive() {
+            self.state.last_argument = args.pop().unwrap_or_default().into();
+        }
         flow
     }
 
@@ -78,15 +90,23 @@ impl Shell {
         }
     }
 
-    async fn call(&mut self, Defined { function, file }: Defined, mut args: Vec<String>) -> Flow {
-        args.remove(0);
-        let positional = std::mem::replace(&mut self.state.positional, Rc::new(args.into()));
+    async fn call(&mut self, Defined { function, file }: Defined, args: &[String]) -> Flow {
+        let positional = self.state.positional.clone();
+        self.set_positional(args);
         let loops = std::mem::take(&mut self.state.loops);
-        Rc::make_mut(&mut self.state.calls).push(Call { function: Some(function.clone()), file });
-        self.locals.push(Shadowed::new());
-        let flow = self.run_command(&function.body, false).await;
-        let locals = self.locals.pop().unwrap_or_default();
-        self.unshadow(locals);
+        Rc::make_mut(&mut self.state.calls).push(Call {
+            function: Some(function.clone()),
+            file,
+            line: self.state.line,
+        });
+        self.locals.push(Frame::default());
+        let mut flow = self.run_command(&function.body, false).await;
+        if !self.traps.is_empty() && matches!(flow, Ok(_) | Err(Unwind::Return(_))) {
+            flow = Box::pin(self.handle_return()).await.and(flow);
+        }
+        let frame = self.locals.pop().unwrap_or_default();
+        self.unshadow(frame.variables);
+        self.state.options = frame.options.unwrap_or(self.state.options);
         Rc::make_mut(&mut self.state.calls).pop();
         (self.state.positional, self.state.loops) = (positional, loops);
         if let Err(Unwind::Return(status)) = flow { Ok(status) } else { flow }

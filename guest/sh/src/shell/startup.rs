@@ -29,10 +29,12 @@ impl Shell {
     fn initialize(&mut self) {
         let context = &mut self.context;
         let leads_here = |pwd: &&str| {
-            *pwd == &*context.cwd || paths::normalize(pwd) == *pwd && context.real_path(pwd).as_deref() == Ok(&*context.cwd)
+            *pwd == &*context.cwd
+                || paths::normalize(pwd) == *pwd && context.real_path(pwd).as_deref() == Ok(&*context.cwd)
         };
         self.state.pwd = context.variables.get("PWD").filter(leads_here).map_or(context.cwd.clone(), Into::into);
         context.variables.export("PWD", self.state.pwd.to_string());
+        context.variables.replace("_", None);
         context.variables.entry("IFS").value = Value::text(" \t\n");
         context.variables.entry("OPTIND").value = Value::text(1);
         for (name, default) in [("PATH", DEFAULT_PATH), ("PS2", "> "), ("PS4", "+ ")] {
@@ -43,6 +45,8 @@ impl Shell {
         self.state.options.set(options::BRACEEXPAND, self.state.bash);
         self.state.options.set(options::EXPAND_ALIASES, !self.state.bash);
         if self.state.bash {
+            let level = self.context.variables.get("SHLVL").and_then(|level| level.parse::<u16>().ok()).unwrap_or(0);
+            self.context.variables.export("SHLVL", level.saturating_add(1).to_string());
             self.import_functions();
         }
     }
@@ -84,7 +88,7 @@ impl Shell {
             return Err(self.refuse(&format!("{operand}: cannot execute binary file"), 126));
         }
         self.state.name = operand.as_str().into();
-        self.state.calls = vec![Call { function: None, file: self.state.name.clone() }].into();
+        self.state.calls = vec![Call { function: None, file: self.state.name.clone(), line: 0 }].into();
         self.set_positional(rest);
         self.run_script(text::script(&bytes), 1, false).await
     }

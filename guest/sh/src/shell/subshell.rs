@@ -6,7 +6,7 @@ use futures_lite::future::zip;
 use syntax::ast::{Command, CommandKind, List, OpenMode, Redirect, Redirection, Word};
 use syntax::text::decode;
 
-use super::{Flow, Shadowed, Shell, options};
+use super::{Flow, Frame, Shell, options};
 use crate::os::Context;
 use crate::os::executor::{detach, until};
 
@@ -22,7 +22,7 @@ thread_local! {
 fn only_input(list: &List) -> Option<&Word> {
     let [item] = &list[..] else { return None };
     let [Command { kind: CommandKind::Simple(simple), redirects, .. }] = &item.first.stages[..] else { return None };
-    let [Redirect { fd: 0, action: Redirection::Open(OpenMode::Read, file) }] = &redirects[..] else { return None };
+    let [Redirect { fd: 0, action: Redirection::Open(OpenMode::Read, file), .. }] = &redirects[..] else { return None };
     (item.rest.is_empty() && simple.arguments.is_empty() && simple.assignments.is_empty()).then_some(file)
 }
 
@@ -31,7 +31,7 @@ impl Shell {
         let mut subshell = Box::new(Shell::new(self.context.fork(), self.state.clone()));
         subshell.is_subshell = true;
         subshell.state.jobs.inherited = true;
-        subshell.locals.extend(self.locals.last().map(|_| Shadowed::new()));
+        subshell.locals.extend(self.locals.last().map(|_| Frame::default()));
         subshell.traps = self.traps.inherited(self.state.options.has(options::ERRTRACE));
         subshell
     }

@@ -8,49 +8,59 @@ use super::{Flow, Shell, Unwind, options};
 use crate::os::signals::{self, Response};
 
 pub const EXIT: Signal = 0;
-/// bash's trap on failed commands, numbered past the real signals.
+// bash's own conditions, numbered past the real signals.
+pub const RETURN: Signal = 62;
 pub const ERR: Signal = 63;
+
+#[derive(Clone)]
+struct Trap {
+    action: String,
+    /// How many functions were running when it was set.
+    level: usize,
+}
 
 #[derive(Default)]
 pub struct Traps {
-    actions: BTreeMap<Signal, String>,
+    own: BTreeMap<Signal, Trap>,
+    /// The outer shell's, which a subshell lists until it sets one, so that `$(trap)` can save them.
+    outer: BTreeMap<Signal, Trap>,
     /// While a trap runs, the status from before it.
     pub outer_status: Option<u8>,
-    /// How many functions were running when the `ERR` trap was set.
-    error_level: usize,
 }
 
 impl Traps {
     pub fn get(&self, condition: Signal) -> Option<&String> {
-        self.actions.get(&condition)
+        self.own.get(&condition).map(|trap| &trap.action)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.actions.is_empty()
+        self.own.is_empty()
     }
 
-    /// The command that sets each trap.
-    pub fn commands(&self) -> impl Iterator<Item = (Signal, String)> {
-        self.actions.iter().map(|(condition, action)| {
-            let name = signals::NAMES.get(usize::from(*condition)).unwrap_or(&"ERR");
-            (*condition, format!("trap -- {} {name}\n", syntax::text::quote(action)))
-        })
+    pub fn listed(&self) -> impl Iterator<Item = (Signal, &String)> {
+        (if self.outer.is_empty() { &self.own } else { &self.outer }).iter().map(|(on, trap)| (*on, &trap.action))
+    }
+
+    pub fn ignored(&self) -> impl Iterator<Item = Signal> {
+        self.own.iter().filter(|(on, trap)| trap.action.is_empty() && **on < RETURN).map(|(on, _)| *on)
     }
 
     pub fn inherited(&self, with_errors: bool) -> Traps {
-        let kept = self.actions.iter().filter(|(on, action)| action.is_empty() || with_errors && **on == ERR);
-        Traps { actions: kept.map(|(on, action)| (*on, action.clone())).collect(), ..Traps::default() }
+        let mut own = self.own.clone();
+        own.retain(|on, trap| trap.action.is_empty() || with_errors && *on == ERR);
+        Traps { own, outer: self.own.clone(), outer_status: None }
     }
 }
 
 impl Shell {
     pub fn set_trap(&mut self, condition: Signal, action: Option<String>) {
+        self.traps.outer.clear();
         match action {
-            Some(action) => self.traps.actions.insert(condition, action),
-            None => self.traps.actions.remove(&condition),
+            Some(action) => self.traps.own.insert(condition, Trap { action, level: self.locals.len() }),
+            None => self.traps.own.remove(&condition),
         };
         match condition {
-            ERR => self.traps.error_level = self.locals.len(),
+            ERR | RETURN => {}
             EXIT => [signals::HUP, signals::INT, signals::TERM].into_iter().for_each(|signal| self.respond_to(signal)),
             signal => self.respond_to(signal),
         }
@@ -76,7 +86,8 @@ impl Shell {
         let outer = self.traps.outer_status.replace(status);
         let tested = std::mem::take(&mut self.state.tested);
         let flow = Box::pin(self.run_script(action, line, false)).await;
-        (self.state.status, self.state.line, self.state.tested, self.traps.outer_status) = (status, line, tested, outer);
+        (self.state.status, self.state.line, self.state.tested, self.traps.outer_status) =
+            (status, line, tested, outer);
         flow.map(drop)
     }
 
@@ -102,22 +113,37 @@ impl Shell {
         .await
     }
 
+    /// Runs a trap that reaches into the functions called after it was set only if `inherited`.
+    async fn run_scoped_trap(&mut self, condition: Signal, inherited: bool) -> Flow<()> {
+        match self.traps.own.get(&condition).filter(|trap| inherited || self.locals.len() <= trap.level) {
+            Some(trap) if self.traps.outer_status.is_none() => self.run_trap(trap.action.clone()).await,
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn handle_return(&mut self) -> Flow<()> {
+        self.run_scoped_trap(RETURN, false).await?;
+        // Later functions at this depth are not the one that set it.
+        self.traps
+            .own
+            .entry(RETURN)
+            .and_modify(|trap| trap.level = trap.level.min(self.locals.len().saturating_sub(1)));
+        Ok(())
+    }
+
     /// Carries out `set -e` and the `ERR` trap, for a command that has failed.
     pub(super) async fn handle_failure(&mut self) -> Flow<()> {
         if self.state.tested {
             return Ok(());
         }
-        let reaches_here = self.locals.len() <= self.traps.error_level || self.state.options.has(options::ERRTRACE);
-        if let Some(action) = self.traps.get(ERR).filter(|_| reaches_here && self.traps.outer_status.is_none()) {
-            self.run_trap(action.clone()).await?;
-        }
+        self.run_scoped_trap(ERR, self.state.options.has(options::ERRTRACE)).await?;
         if self.state.options.has(options::ERREXIT) { Err(Unwind::Exit(self.state.status)) } else { Ok(()) }
     }
 
     /// Ends the shell that `flow` came out of, and returns its status.
     pub(super) async fn finish(&mut self, flow: Flow) -> u8 {
         self.state.status = self.exit_status(flow);
-        if let Some(action) = self.traps.actions.remove(&EXIT)
+        if let Some(Trap { action, .. }) = self.traps.own.remove(&EXIT)
             && let Err(unwind) = Box::pin(self.run_trap(action)).await
         {
             self.state.status = self.exit_status(Err(unwind));

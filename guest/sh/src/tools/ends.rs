@@ -25,8 +25,13 @@ impl Amount {
     fn parse(arguments: &Arguments, reversing: char) -> Result<Amount, String> {
         let key = arguments.last_of(&["c", "n"]).unwrap_or("n");
         let (text, unit) = (arguments.value(key).unwrap_or("10"), if key == "c" { "bytes" } else { "lines" });
-        let count = size(text.strip_prefix(['-', '+']).unwrap_or(text)).ok_or(format!("invalid number of {unit}: '{text}'"))?;
-        Ok(Amount { count, terminator: (key == "n").then(|| arguments.terminator()), reversed: text.starts_with(reversing) })
+        let count =
+            size(text.strip_prefix(['-', '+']).unwrap_or(text)).ok_or(format!("invalid number of {unit}: '{text}'"))?;
+        Ok(Amount {
+            count,
+            terminator: (key == "n").then(|| arguments.terminator()),
+            reversed: text.starts_with(reversing),
+        })
     }
 
     /// How many bytes at the start of `chunk` are within the amount, which shrinks by them.
@@ -95,7 +100,10 @@ struct Headers {
 
 impl Headers {
     fn new(arguments: &Arguments) -> Headers {
-        Headers { wanted: arguments.last_of(&["q", "v"]).map_or(arguments.operands.len() > 1, |key| key == "v"), current: None }
+        Headers {
+            wanted: arguments.last_of(&["q", "v"]).map_or(arguments.operands.len() > 1, |key| key == "v"),
+            current: None,
+        }
     }
 
     fn announce(&mut self, tool: &mut Tool, index: usize, name: &str) {
@@ -122,9 +130,12 @@ pub async fn head(tool: &mut Tool<'_>) -> Outcome {
             amount.keep_last(tool, &mut input, true).await?;
             continue;
         }
+        // What `head` does not need of a file on its standard input is the next command's to read.
+        let is_shared = *name == "-" && size_of_regular(&input).is_some();
         let mut left = amount;
         while left.count > 0
-            && let Some(chunk) = input.up_to(tool, if left.terminator.is_some() { u64::MAX } else { left.count }).await?
+            && let Some(chunk) =
+                input.up_to(tool, if left.terminator.is_some() && !is_shared { u64::MAX } else { left.count }).await?
         {
             tool.write(&chunk[..left.take(&chunk)]).await?;
         }
@@ -133,7 +144,10 @@ pub async fn head(tool: &mut Tool<'_>) -> Outcome {
 }
 
 fn size_of_regular(input: &Input) -> Option<u64> {
-    vfs::stat(&Target::Descriptor(input.file.fd())).ok().filter(|found| found.file_type == FileType::File).map(|found| found.size)
+    vfs::stat(&Target::Descriptor(input.file.fd()))
+        .ok()
+        .filter(|found| found.file_type == FileType::File)
+        .map(|found| found.size)
 }
 
 pub async fn tail(tool: &mut Tool<'_>) -> Outcome {
@@ -167,7 +181,9 @@ pub async fn tail(tool: &mut Tool<'_>) -> Outcome {
                 tool.note(format!("{}: file truncated", input.name));
                 *offset = 0;
             }
-            while let Some(chunk) = vfs::read_at(input.file.fd(), *offset, File::CHUNK as u32).ok().filter(|new| !new.is_empty()) {
+            while let Some(chunk) =
+                vfs::read_at(input.file.fd(), *offset, File::CHUNK as u32).ok().filter(|new| !new.is_empty())
+            {
                 *offset += chunk.len() as u64;
                 headers.announce(tool, *index, &input.name);
                 tool.write(&chunk).await?;

@@ -5,6 +5,7 @@ mod awk;
 mod compare;
 mod copy;
 mod date;
+mod dd;
 mod diff;
 mod digests;
 mod ends;
@@ -81,6 +82,7 @@ utilities! {
     "cp" 1 later copy::cp;
     "cut" 1 later fields::cut;
     "date" 1 now date::date;
+    "dd" 1 later dd::dd;
     "diff" 2 later diff::diff;
     "dirname" 1 now names::dirname;
     "du" 1 now inspect::du;
@@ -109,6 +111,8 @@ utilities! {
     "nproc" 1 now system::nproc;
     "od" 1 later od::od;
     "paste" 1 later fields::paste;
+    "pgrep" 2 now processes::pgrep;
+    "pkill" 2 now processes::pgrep;
     "printenv" 2 now launch::printenv;
     "printf" 1 now print::printf;
     "ps" 1 now processes::ps;

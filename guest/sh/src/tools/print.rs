@@ -6,7 +6,7 @@ use syntax::escapes::{self, Dialect};
 use syntax::text::{encode, quote};
 
 use super::format::{Spec, leading_number};
-use super::{Failure, Outcome, Tool};
+use super::{Failure, Outcome, Tool, date};
 use crate::os::File;
 
 fn put_words(tool: &mut Tool, words: &[String], escapes: bool, newline: bool) -> Outcome {
@@ -23,7 +23,8 @@ fn put_words(tool: &mut Tool, words: &[String], escapes: bool, newline: bool) ->
 }
 
 pub fn echo(tool: &mut Tool) -> Outcome {
-    let is_option = |word: &&String| word.len() > 1 && word.strip_prefix('-').is_some_and(|l| l.chars().all(|c| "neE".contains(c)));
+    let is_option =
+        |word: &&String| word.len() > 1 && word.strip_prefix('-').is_some_and(|l| l.chars().all(|c| "neE".contains(c)));
     let (options, words) = tool.args.split_at(tool.args.iter().take_while(is_option).count());
     let letters = options.concat();
     put_words(tool, words, letters.rfind('e') > letters.rfind('E'), !letters.contains('n'))
@@ -56,7 +57,8 @@ impl<'a> Values<'a> {
         let text = whole.trim_start();
         let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
         let hexadecimal = digits.strip_prefix("0x").or(digits.strip_prefix("0X"));
-        let (radix, digits) = hexadecimal.map_or((if digits.starts_with('0') { 8 } else { 10 }, digits), |digits| (16, digits));
+        let (radix, digits) =
+            hexadecimal.map_or((if digits.starts_with('0') { 8 } else { 10 }, digits), |digits| (16, digits));
         let length = digits.find(|c: char| !c.is_digit(radix)).unwrap_or(digits.len());
         let size = u64::from_str_radix(&digits[..length], radix);
         if !whole.is_empty() && (length < digits.len() || size.is_err()) {
@@ -86,7 +88,10 @@ fn backslashed(text: &str) -> String {
             };
             format!("$'{}'", text.chars().map(escape).collect::<String>())
         }
-        _ => text.chars().flat_map(|c| " !\"#$&'()*,;<>?[\\]^`{|}~".contains(c).then_some('\\').into_iter().chain([c])).collect(),
+        _ => text
+            .chars()
+            .flat_map(|c| " !\"#$&'()*,;<>?[\\]^`{|}~".contains(c).then_some('\\').into_iter().chain([c]))
+            .collect(),
     }
 }
 
@@ -101,6 +106,20 @@ fn print_once(tool: &mut Tool, mut format: &[u8], values: &mut Values) -> Result
             continue;
         }
         let spec = Spec::parse(&mut format, &mut || values.integer())?;
+        if spec.conversion == b'('
+            && let Some(end) = memchr::memmem::find(format, b")T")
+        {
+            let seconds = Some(values.rest.len())
+                .filter(|left| *left > 0)
+                .map(|_| values.integer())
+                .filter(|seconds| *seconds >= 0);
+            let time = seconds
+                .map_or_else(|| date::nanoseconds(&date::now(tool)), |seconds| seconds.saturating_mul(1_000_000_000));
+            let text = date::show(time, &date::zone(tool), &String::from_utf8_lossy(&format[..end]));
+            spec.text(text.as_bytes(), &mut tool.out);
+            format = &format[end + 2..];
+            continue;
+        }
         let out = &mut tool.out;
         match spec.conversion {
             b'%' => out.push(b'%'),
@@ -160,7 +179,8 @@ pub async fn seq(tool: &mut Tool<'_>) -> Outcome {
     };
     // Counting in units of the last decimal place keeps every step exact.
     let decimals = |text: &str| text.split_once('.').map_or(0, |(_, fraction)| fraction.len().min(15));
-    let (places, exact_places) = (decimals(texts[0]).max(decimals(texts[1])), texts.map(decimals).into_iter().max().unwrap_or(0));
+    let (places, exact_places) =
+        (decimals(texts[0]).max(decimals(texts[1])), texts.map(decimals).into_iter().max().unwrap_or(0));
     let unit = 10i128.pow(exact_places as u32);
     let scaled = |text: &str| {
         let value = text.parse::<i64>().map(|whole| i128::from(whole) * unit);

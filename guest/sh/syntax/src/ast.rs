@@ -48,6 +48,8 @@ pub enum CommandKind {
 pub struct Simple {
     pub assignments: Vec<Assignment>,
     pub arguments: Vec<Argument>,
+    /// As written, for `$BASH_COMMAND`.
+    pub text: Rc<str>,
 }
 
 pub enum Argument {
@@ -99,6 +101,8 @@ pub enum Condition {
 
 pub struct Redirect {
     pub fd: u32,
+    /// In `{name}>file`, the variable that holds the descriptor in place of `fd`.
+    pub variable: Option<String>,
     pub action: Redirection,
 }
 
@@ -158,7 +162,10 @@ pub enum PartKind {
     Command(Rc<List>),
     Arithmetic(Word),
     /// `<(...)`, or `>(...)` if the list is the one that reads.
-    Process { reads: bool, list: Rc<List> },
+    Process {
+        reads: bool,
+        list: Rc<List>,
+    },
 }
 
 impl Part {
@@ -192,7 +199,9 @@ pub struct Parameter {
 
 pub enum Index {
     /// `[@]`, or `[*]` if joined.
-    All { joined: bool },
+    All {
+        joined: bool,
+    },
     One(Word),
 }
 
@@ -203,11 +212,29 @@ pub enum Operation {
     Keys,
     /// `${!prefix@}`
     Names,
-    Fallback { kind: Fallback, if_empty: bool, word: Word },
-    Trim { suffix: bool, longest: bool, pattern: Word },
-    Replace { which: Occurrence, pattern: Word, replacement: Word },
-    Slice { offset: Word, length: Option<Word> },
-    ChangeCase { upper: bool, all: bool },
+    Fallback {
+        kind: Fallback,
+        if_empty: bool,
+        word: Word,
+    },
+    Trim {
+        suffix: bool,
+        longest: bool,
+        pattern: Word,
+    },
+    Replace {
+        which: Occurrence,
+        pattern: Word,
+        replacement: Word,
+    },
+    Slice {
+        offset: Word,
+        length: Option<Word>,
+    },
+    ChangeCase {
+        upper: bool,
+        all: bool,
+    },
     Quote,
     /// An error only once it is expanded, since scripts test for a shell before using its forms.
     Invalid,

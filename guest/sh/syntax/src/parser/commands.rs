@@ -86,7 +86,9 @@ impl Parser {
         } else if let Some(function) = self.function()? {
             CommandKind::Function(Rc::new(function))
         } else {
-            let simple = self.simple(&mut redirects, next_alias)?;
+            let start = self.at;
+            let mut simple = self.simple(&mut redirects, next_alias)?;
+            simple.text = self.text[start..self.at].trim_end().into();
             let empty = simple.arguments.is_empty() && simple.assignments.is_empty() && redirects.is_empty();
             // An alias may stand for nothing.
             if empty && self.text.len() == before {

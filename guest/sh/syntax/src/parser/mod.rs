@@ -37,6 +37,8 @@ pub struct Parser {
     /// The aliases being read, each with the position where its text ends.
     expanding: Vec<(String, usize)>,
     pub aliases: Option<Rc<Aliases>>,
+    /// Only for the forms that a POSIX shell gives another meaning; the rest are always read.
+    pub bash: bool,
     /// More text may follow, so the end of this text does not end a here-document or a word.
     pub partial: bool,
 }
@@ -55,6 +57,7 @@ impl Parser {
             documents: Vec::new(),
             expanding: Vec::new(),
             aliases: None,
+            bash: false,
             partial: false,
         }
     }
@@ -94,7 +97,7 @@ impl Parser {
 
     /// A parser for text that was cut out of this one's.
     fn inner(&self, text: String, first_line: u32) -> Parser {
-        Parser { depth: self.depth, aliases: self.aliases.clone(), ..Parser::new(text, first_line) }
+        Parser { depth: self.depth, aliases: self.aliases.clone(), bash: self.bash, ..Parser::new(text, first_line) }
     }
 
     fn rest(&self) -> &str {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::{Parsed, Parser};
 use crate::ast::*;
+use crate::text::is_name;
 
 pub(super) struct PendingDocument {
     pub document: Rc<Document>,
@@ -17,7 +18,7 @@ const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", 
 
 impl Redirect {
     pub(super) fn errors_to_output() -> Redirect {
-        Redirect { fd: 2, action: Redirection::Duplicate(vec![Part::text("1", false)]) }
+        Redirect { fd: 2, variable: None, action: Redirection::Duplicate(vec![Part::text("1", false)]) }
     }
 }
 
@@ -25,16 +26,23 @@ impl Parser {
     /// Skips blanks, and reads a redirection if one follows.
     pub(super) fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> Parsed<bool> {
         self.skip_blanks();
-        let digits = self.rest().bytes().take_while(u8::is_ascii_digit).count();
-        let (number, rest) = self.rest().split_at(digits);
-        if !rest.starts_with(['<', '>', '&']) || rest[1..].starts_with('(') || digits > 0 && rest.starts_with('&') {
+        let variable = self
+            .rest()
+            .strip_prefix('{')
+            .and_then(|_| self.token()[1..].strip_suffix('}'))
+            .filter(|name| is_name(name));
+        let variable = variable.map(String::from);
+        let prefix =
+            variable.as_ref().map_or(self.rest().bytes().take_while(u8::is_ascii_digit).count(), |name| name.len() + 2);
+        let (number, rest) = self.rest().split_at(prefix);
+        if !rest.starts_with(['<', '>', '&']) || rest[1..].starts_with('(') || prefix > 0 && rest.starts_with('&') {
             return Ok(false);
         }
         let Some(operator) = OPERATORS.into_iter().find(|operator| rest.starts_with(operator)) else {
             return Ok(false);
         };
-        let fd = if digits > 0 { number.parse().unwrap_or(u32::MAX) } else { u32::from(!operator.starts_with('<')) };
-        self.at += digits + operator.len();
+        let fd = if prefix > 0 { number.parse().unwrap_or(u32::MAX) } else { u32::from(!operator.starts_with('<')) };
+        self.at += prefix + operator.len();
         self.skip_blanks();
         let start = self.at;
         let word = self.required_word()?;
@@ -48,7 +56,7 @@ impl Parser {
             ">>" | "&>>" => Redirection::Open(OpenMode::Append, word),
             _ => Redirection::Open(OpenMode::Write, word),
         };
-        redirects.push(Redirect { fd, action });
+        redirects.push(Redirect { fd, variable, action });
         if operator.starts_with('&') {
             redirects.push(Redirect::errors_to_output());
         }

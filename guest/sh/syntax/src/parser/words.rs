@@ -16,7 +16,10 @@ pub(super) enum Context {
     DoubleQuotes,
     Document,
     /// Inside `${...}`, up to the closing brace or to `stop`.
-    Operand { quoted: bool, stop: u8 },
+    Operand {
+        quoted: bool,
+        stop: u8,
+    },
     /// Up to a closing parenthesis, or to this byte.
     Arithmetic(u8),
     Subscript,
@@ -164,7 +167,8 @@ impl Parser {
     }
 
     fn tilde(&mut self, context: Context, word: &mut Word) -> bool {
-        let length = self.rest().bytes().skip(1).take_while(|b| b.is_ascii_alphanumeric() || b"+-_".contains(b)).count();
+        let length =
+            self.rest().bytes().skip(1).take_while(|b| b.is_ascii_alphanumeric() || b"+-_".contains(b)).count();
         let ends = |byte| byte == b'/' || byte == b':' && context == Context::Assignment || context.is_ended_by(byte);
         let is_prefix = context != Context::Regex && self.peek_at(1 + length).is_none_or(ends);
         if is_prefix {
@@ -181,6 +185,7 @@ impl Parser {
             Some(b'(') => PartKind::Command(self.parenthesized_list()?),
             Some(b'{') => PartKind::Parameter(Rc::new(self.nested(|parser| parser.braced_parameter(quoted))?)),
             Some(b'\'') if !quoted => return self.single_quotes(true).map(|text| push_text(word, &text, true)),
+            Some(b'"') if !quoted && self.bash => return Ok(()),
             _ => match self.parameter_name(false) {
                 Some(name) => {
                     let parameter = Parameter { name, index: None, indirect: false, operation: Operation::Value };
