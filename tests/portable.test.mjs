@@ -1,14 +1,13 @@
-// The exported guests, on the stock wasmtime CLI.
+// The exported guests, on the stock wasmtime CLI and on jco.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import fs from "node:fs";
-import http from "node:http";
 import path from "node:path";
 import { before, describe, it } from "node:test";
 import { inScratch, nodecell, root, run, transcript } from "./support/run.mjs";
+import { serving } from "./support/server.mjs";
 
 const exported = path.join(root, "target/exported");
 const command = (guest, flags, args) => ["wasmtime", "run", ...flags, path.join(exported, `${guest}.wasm`), ...args];
@@ -30,24 +29,13 @@ function prints(code, expected, options = {}) {
   );
 }
 
-async function serving(listener, use) {
-  const server = http.createServer(listener).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  try {
-    await use(`http://127.0.0.1:${server.address().port}`);
-  } finally {
-    server.closeAllConnections();
-    server.close();
-  }
-}
+before(() => {
+  execFileSync(nodecell, ["export", exported], { stdio: "ignore" });
+  // Fills wasmtime's cache, which takes longer than a test may.
+  execFileSync("wasmtime", command("node", [], ["--version"]).slice(1));
+});
 
 describe("portable", { concurrency: 2 }, () => {
-  before(() => {
-    execFileSync(nodecell, ["export", exported], { stdio: "ignore" });
-    // Fills wasmtime's cache, which takes longer than a test may.
-    execFileSync("wasmtime", command("node", [], ["--version"]).slice(1));
-  });
-
   it("holds the guest that nodecell runs, and exports the WIT", () => {
     const guest = fs.readFileSync(path.join(root, "target/guests/node.wasm"));
     assert.ok(fs.readFileSync(path.join(exported, "guests/node.wasm")).equals(guest));
@@ -201,3 +189,42 @@ describe("portable", { concurrency: 2 }, () => {
     }
   });
 });
+
+/** The acceptance cases that are one program, which starts no other. */
+function singleProcessCases() {
+  const folder = path.join(root, "tests/acceptance/cases");
+  return fs.readdirSync(folder).flatMap((name) => {
+    const read = (file) => fs.readFileSync(path.join(folder, name, file), "utf8");
+    const main = /^node (main\.\w+)( 2>\/dev\/null)?$/.exec(read("cmd").trim())?.[1];
+    if (main === undefined || /child_process|worker_threads/.test(read(main))) return [];
+    return { name, source: path.join(folder, name), main, expected: read("expected") };
+  });
+}
+
+const commonGaps = JSON.parse(fs.readFileSync(path.join(root, "tests/acceptance/gaps.json"), "utf8"));
+const jco = path.join(root, "target/jco");
+const LARGE_STACK = ["-W", "max-wasm-stack=16000000", "--env", "NODECELL_STACK=16000000"];
+const hosts = {
+  wasmtime: { argv: (main) => command("node", ["--dir", ".", ...LARGE_STACK], [main]), gaps: {} },
+  jco: {
+    prepare() {
+      fs.cpSync(path.join(root, "examples/jco"), jco, { recursive: true });
+      execFileSync("npm", ["install", "--silent", "--ignore-scripts", "--prefer-offline"], { cwd: jco });
+      execFileSync("node", ["transpile.js", path.join(exported, "node.wasm")], { cwd: jco });
+    },
+    argv: (main) => ["node", path.join(jco, "run.js"), main],
+    gaps: { "overflow-ordinary-depth": "V8's stack is under 1 MiB" },
+  },
+};
+
+for (const [host, { prepare, argv, gaps }] of Object.entries(hosts)) {
+  describe(`portable cases on ${host}`, { concurrency: 2 }, () => {
+    if (prepare) before(prepare);
+    for (const { name, source, main, expected } of singleProcessCases()) {
+      it(name, { skip: gaps[name] ?? commonGaps[name] }, async () => {
+        const result = await inScratch(source, (cwd) => run(argv(main), { cwd, env: process.env }));
+        assert.equal(transcript(result), expected, `${transcript(result)}\nstderr: ${result.stderr}`);
+      });
+    }
+  });
+}

@@ -79,6 +79,10 @@ impl Guard {
             // The path may lead through a symlink, to somewhere that the refusal is not about.
             return if_exists(self.files.stat(path)).and(Err(refusal));
         }
+        self.check_credentials(path)
+    }
+
+    fn check_credentials(&self, path: &str) -> Result<(), Errno> {
         if self.may_hold_credentials(path)
             && if_exists(self.files.stat(path))?.is_some_and(|found| found.file_type == FileType::File)
             && Redacted(self.files.open(path, OpenFlags::READ, 0)?.file).replacement()?.is_some()
@@ -192,7 +196,11 @@ impl FileSystem for Guard {
 
     fn access(&self, path: &str, wanted: Permissions) -> Result<(), Errno> {
         self.files.access(path, wanted)?;
-        if wanted.contains(Permissions::WRITE) { self.check_change(path) } else { Ok(()) }
+        if !wanted.contains(Permissions::WRITE) {
+            return Ok(());
+        }
+        self.check_credentials(path)?;
+        self.refusal(path).map_or(Ok(()), Err)
     }
 
     fn open(&self, path: &str, how: OpenFlags, mode: u32) -> Result<Handle, Errno> {

@@ -2,7 +2,7 @@
 
 use super::file::OverlayFile;
 use super::tree::Found;
-use super::{Body, Contents, Node, NodeId, Overlay, Tree};
+use super::{Body, Contents, Node, NodeId, Overlay, Tree, host_may_write};
 use crate::errno::Errno;
 use crate::vfs::filesystem::if_exists;
 use crate::vfs::{Entry, FileSystem, FileType, Handle, Metadata, OpenFlags, Permissions, Timestamp, path};
@@ -11,8 +11,21 @@ impl Overlay {
     /// The directory that holds `path`, if its entries may be changed.
     fn own_parent(&self, path: &str) -> Result<NodeId, Errno> {
         let parent = self.own(path::parent(path))?;
-        self.0.state.read().tree.node(parent).metadata.permits(Permissions::WRITE | Permissions::EXECUTE)?;
+        let found = self.0.state.read().tree.node(parent).metadata;
+        self.check_mode(path::parent(path), &found, Permissions::WRITE | Permissions::EXECUTE)?;
         Ok(parent)
+    }
+
+    /// For what was `found` at `path`.
+    fn check_mode(&self, path: &str, found: &Metadata, wanted: Permissions) -> Result<(), Errno> {
+        found.permits(wanted - Permissions::WRITE)?;
+        found.permits(wanted).or_else(|refusal| {
+            let is_writable_anyway = match self.find(path)? {
+                Found::Upper(id) => self.0.state.read().tree.get(id).is_some_and(|node| node.is_writable_anyway),
+                Found::Lower(lower) => host_may_write(self.lower()?, &lower),
+            };
+            if is_writable_anyway { Ok(()) } else { Err(refusal) }
+        })
     }
 
     /// As `own_parent`, for a name that must be free.
@@ -90,8 +103,12 @@ impl Overlay {
     pub(super) fn change_node(&self, id: NodeId, change: impl FnOnce(&mut Metadata)) {
         let mut state = self.0.state.write();
         let metadata = &mut state.tree.node_mut(id).metadata;
+        let mode = metadata.mode;
         metadata.changed = self.0.platform.now();
         change(metadata);
+        if metadata.mode != mode {
+            state.tree.node_mut(id).is_writable_anyway = false;
+        }
     }
 
     fn open_to_read(&self, path: &str) -> Result<Handle, Errno> {
@@ -100,7 +117,7 @@ impl Overlay {
             Found::Lower(lower) => lower,
             Found::Upper(id) => {
                 let node = state.tree.node(id);
-                check_open(&node.metadata, OpenFlags::READ)?;
+                node.metadata.permits(needed_to_open(&node.metadata, OpenFlags::READ)?)?;
                 let lower = node.lower.clone().filter(|_| !node.is_directory());
                 state.hold(id);
                 drop(state);
@@ -135,7 +152,7 @@ fn check_kind(found: &Metadata, directory: bool) -> Result<(), Errno> {
     }
 }
 
-fn check_open(found: &Metadata, how: OpenFlags) -> Result<(), Errno> {
+fn needed_to_open(found: &Metadata, how: OpenFlags) -> Result<Permissions, Errno> {
     found.opens_as(how)?;
     if found.file_type.is_special() {
         return Err(Errno::EACCES);
@@ -143,7 +160,7 @@ fn check_open(found: &Metadata, how: OpenFlags) -> Result<(), Errno> {
     let mut wanted = Permissions::empty();
     wanted.set(Permissions::READ, how.contains(OpenFlags::READ));
     wanted.set(Permissions::WRITE, how.contains(OpenFlags::WRITE));
-    found.permits(wanted)
+    Ok(wanted)
 }
 
 impl FileSystem for Overlay {
@@ -152,7 +169,7 @@ impl FileSystem for Overlay {
     }
 
     fn access(&self, path: &str, wanted: Permissions) -> Result<(), Errno> {
-        self.stat(path)?.permits(wanted)
+        self.check_mode(path, &self.stat(path)?, wanted)
     }
 
     fn open(&self, path: &str, how: OpenFlags, mode: u32) -> Result<Handle, Errno> {
@@ -165,7 +182,8 @@ impl FileSystem for Overlay {
                 (self.create(self.own_parent(path)?, path, Body::File(Contents::default()), mode)?, true)
             }
             found => {
-                check_open(&found?, how)?;
+                let found = found?;
+                self.check_mode(path, &found, needed_to_open(&found, how)?)?;
                 if !how.contains(OpenFlags::WRITE) {
                     return self.open_to_read(path);
                 }
@@ -251,7 +269,7 @@ impl FileSystem for Overlay {
         }
         if directory && old_parent != new_parent {
             // Its `..` entry changes.
-            source.permits(Permissions::WRITE)?;
+            self.check_mode(old, &source, Permissions::WRITE)?;
         }
         if let Some(target) = &target {
             self.check_empty(new, target)?;

@@ -24,7 +24,7 @@ use self::state::State;
 pub use self::tree::{Body, Node, NodeId, ROOT, Tree};
 use self::tree::{Found, Origin};
 use super::filesystem::for_each_block;
-use super::{Budgets, FileSystem, FileType, Metadata, OpenFlags, Platform, path};
+use super::{Budgets, FileSystem, FileType, Metadata, OpenFlags, Permissions, Platform, path};
 use crate::errno::Errno;
 
 #[derive(Clone)]
@@ -159,5 +159,12 @@ fn node_for(lower: &dyn FileSystem, path: &str) -> Result<(Node, Metadata), Errn
     // The file's other lower names stay behind, so from now on it is a different file.
     let inode = if seen.links > 1 && seen.file_type != FileType::Directory { 0 } else { seen.inode };
     let metadata = Metadata { links: 0, inode, ..seen };
-    Ok((Node { metadata, body, lower: supplies.then(|| path.into()) }, seen))
+    let is_writable_anyway = seen.permits(Permissions::WRITE) == Err(Errno::EACCES) && host_may_write(lower, path);
+    Ok((Node { metadata, body, lower: supplies.then(|| path.into()), is_writable_anyway }, seen))
+}
+
+/// What works on a read-write mount must work here too, and root, for one, writes whatever the mode.
+fn host_may_write(lower: &dyn FileSystem, path: &str) -> bool {
+    // The lower layer gives this last, when nothing else is in the way.
+    lower.access(path, Permissions::WRITE) == Err(Errno::EROFS)
 }

@@ -35,6 +35,8 @@ pub struct Node {
     pub body: Body,
     /// The path in the lower layer that supplies a file's contents, or a directory's other entries.
     pub lower: Option<String>,
+    /// Its mode came from the host, whose user may write it although that mode says no.
+    pub is_writable_anyway: bool,
 }
 
 impl Node {
@@ -46,7 +48,7 @@ impl Node {
         };
         let blank = Metadata::anonymous(file_type, 0);
         let metadata = Metadata { mode, links: 0, accessed: now, modified: now, changed: now, created: now, ..blank };
-        Self { metadata, body, lower: None }
+        Self { metadata, body, lower: None, is_writable_anyway: false }
     }
 
     pub fn is_directory(&self) -> bool {

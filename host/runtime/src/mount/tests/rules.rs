@@ -258,6 +258,18 @@ fn modes_hold_in_memory() {
 }
 
 #[test]
+fn copy_on_write_allows_what_the_host_would() {
+    let project = Project::new(Access::CopyOnWrite, &[("folder/file", "")]);
+    let set_mode = |path, mode| fs::set_permissions(project.host(path), fs::Permissions::from_mode(mode)).unwrap();
+    set_mode("folder/file", 0o444);
+    set_mode("folder", 0o555);
+    let expected = if rustix::process::geteuid().is_root() { Ok(()) } else { Err(Errno::EACCES) };
+    let answers = ["folder/file", "folder/file", "folder/new"].map(|path| project.write(path, "x"));
+    set_mode("folder", 0o755);
+    assert_eq!(answers, [expected; 3]);
+}
+
+#[test]
 fn malformed_paths_are_refused() {
     for access in EVERY_ACCESS {
         let project = Project::new(access, &[("Zoë's notes.txt", "notes")]);

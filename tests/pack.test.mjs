@@ -1,0 +1,115 @@
+// Packed apps, under the stock `wasmtime serve`.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { describe, it } from "node:test";
+import { inScratch, nodecell, run } from "./support/run.mjs";
+import { serving } from "./support/server.mjs";
+
+const fixtures = path.join(import.meta.dirname, "pack/fixtures");
+const LIMIT = 300_000;
+const QUICK_COMPILE = ["-O", "opt-level=0,regalloc-algorithm=single-pass", "-W", "max-wasm-stack=2000000"];
+
+const pack = (cwd, ...args) =>
+  run([nodecell, "pack", ...args], { cwd, env: { ...process.env, LATE: "packer" }, limit: LIMIT });
+
+/** Serves `app.wasm`, and passes `use` a `fetch` for paths on it. */
+async function deployed(cwd, flags, use) {
+  const args = ["serve", "--addr", "127.0.0.1:0", ...QUICK_COMPILE, ...flags, "app.wasm"];
+  const server = spawn("wasmtime", args, { cwd, stdio: ["ignore", "ignore", "pipe"], timeout: LIMIT });
+  try {
+    let log = "";
+    const origin = await new Promise((resolve, reject) => {
+      server.on("close", () => reject(new Error(log)));
+      server.stderr.on("data", (text) => {
+        const address = /http:\/\/[\d.]+:\d+(?=\/)/.exec((log += text));
+        if (address) resolve(address[0]);
+      });
+    });
+    await use((route, init) => fetch(origin + route, init));
+  } finally {
+    server.kill("SIGKILL");
+  }
+}
+
+describe("pack", () => {
+  it("serves a server from its snapshot, or loads it again if a setting differs", () =>
+    inScratch(fixtures, async (cwd) => {
+      fs.mkdirSync(path.join(cwd, ".git"));
+      for (const name of [".env", ".env.local", ".npmrc", ".git/config"])
+        fs.writeFileSync(path.join(cwd, name), "hunter2-secret");
+      const packed = await pack(cwd, "server.js", "--env", "FIXED=fixed", "--exclude", "handler.mjs");
+      const packedAt = Date.now();
+      assert.equal(packed.status, 0, packed.stderr);
+      assert.match(packed.stdout, /^ +12 {2}public\/hello.txt\n +\d+ {2}server.js\n$/);
+      assert.match(packed.stderr, /which loading read: .* GREETING\n/);
+      assert.ok(!fs.readFileSync(path.join(cwd, "app.wasm")).includes("hunter2-secret"));
+
+      await deployed(cwd, ["-S", "cli", "--env", "LATE=deployed", "--env", "FIXED=other"], async (get) => {
+        const [first, second] = [await (await get("/state")).json(), await (await get("/state")).json()];
+        assert.ok(first.at <= packedAt);
+        assert.deepEqual([first.greeting, first.fixed, first.late], [undefined, "fixed", "deployed"]);
+        assert.equal(new Set([...first.random, ...second.random]).size, 4);
+        assert.deepEqual(await (await get("/files")).json(), ["public", "public/hello.txt", "server.js"]);
+        assert.equal(await (await get("/static")).text(), "static text\n");
+        assert.equal(await (await get("/static", { method: "HEAD" })).text(), "");
+        assert.equal((await get("/late")).status, 204);
+        assert.equal((await get("/throw")).status, 500);
+        assert.equal((await (await get("/large")).arrayBuffer()).byteLength, 50_000_000);
+
+        const text = "stream ".repeat(500_000);
+        for (const body of [text, new Blob([text]).stream()]) {
+          const echo = await get("/echo", { method: "PATCH", body, duplex: "half" });
+          assert.deepEqual(echo.headers.getSetCookie(), ["a=1", "PATCH"]);
+          assert.ok((await echo.text()) === text);
+        }
+        await serving(
+          (request, response) => request.pipe(response.writeHead(request.method === "PUT" ? 202 : 405)),
+          async (url) => {
+            const answer = await get("/forward", { method: "POST", body: text, headers: { "x-to": url } });
+            assert.equal(answer.status, 202);
+            assert.ok((await answer.text()) === text);
+          },
+        );
+      });
+
+      await deployed(cwd, ["-S", "cli", "--env", "GREETING=hello"], async (get) => {
+        const { at, greeting, late } = await (await get("/state")).json();
+        assert.deepEqual([at > packedAt, greeting, late], [true, "hello", undefined]);
+      });
+    }));
+
+  it("serves a fetch handler as a pure proxy, and shares no secret between instances", () =>
+    inScratch(fixtures, async (cwd) => {
+      const packed = await pack(cwd, "handler.mjs", "--no-env");
+      assert.match(packed.stderr, /draws random bytes while it loads/);
+      await deployed(cwd, [], async (get) => {
+        const answers = [await get("/", { method: "POST", body: "Zoë" }), await get("/")];
+        const [first, second] = await Promise.all(answers.map((answer) => answer.json()));
+        assert.deepEqual([answers[0].status, first.body, second.body], [201, "Zoë", ""]);
+        assert.notEqual(first.secret, second.secret);
+        assert.equal((await get("/throw")).status, 500);
+      });
+    }));
+
+  const listens = "require('http').createServer().listen(80);";
+  for (const [code, message] of [
+    ["console.log('no server')", /must call `listen`/],
+    ["setInterval(() => {}, 1000)", /must call `listen`/],
+    ["throw new Error('broken app')", /Error: broken app/],
+    ["for (;;);", /did not load within 5s/],
+    [`${listens} require('net').connect(5432, 'database.example')`, /connects to database.example:5432/],
+    ["fetch('https://settings.example/')", /connects to settings.example:443/],
+    [`${listens} require('child_process').spawnSync('node')`, /starts `node`/],
+  ]) {
+    it(`refuses ${code}`, () =>
+      inScratch(undefined, async (cwd) => {
+        fs.writeFileSync(path.join(cwd, "main.js"), code);
+        const { status, stderr } = await pack(cwd, "main.js", "--timeout", "5s");
+        assert.match(stderr, message);
+        assert.deepEqual([status, fs.readdirSync(cwd)], [125, ["main.js"]]);
+      }));
+  }
+});
