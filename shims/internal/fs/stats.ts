@@ -115,8 +115,8 @@ const kType: unique symbol = Symbol("type");
 /** The `S_IFMT` bits for each of libuv's `UV_DIRENT_*` numbers. */
 const DIRENT_TYPES: number[] = [0, S_IFREG, S_IFDIR, S_IFLNK, S_IFIFO, S_IFSOCK, S_IFCHR, S_IFBLK];
 
-// oxlint-disable-next-line no-unsafe-declaration-merging -- the tests are defined below
 export class Dirent {
+  declare isDirectory: () => boolean;
   name: string | Buffer;
   parentPath: string | Buffer;
   [kType]: number;
@@ -127,7 +127,6 @@ export class Dirent {
     this[kType] = type;
   }
 }
-export interface Dirent extends TypeTests {}
 
 for (const [name, bits] of Object.entries(TYPE_TESTS)) {
   const type = DIRENT_TYPES.indexOf(bits);

@@ -15,7 +15,8 @@ export interface DuplexOptions<This = Duplex> extends ReadableOptions<This>, Wri
   writable?: boolean;
 }
 
-interface Members {
+/** What is copied from `Writable` below. */
+declare class WithWriting extends Readable {
   _writableState: WritableState;
   _write(chunk: unknown, encoding: string, done: Done): void;
   _writev?(writes: PendingWrite[], done: Done): void;
@@ -37,8 +38,7 @@ interface Members {
   readonly writableObjectMode: boolean;
 }
 
-// oxlint-disable-next-line no-unsafe-declaration-merging -- the interface above is copied from `Writable` below
-class Members extends Readable {
+class Members extends (Readable as unknown as typeof WithWriting) {
   declare allowHalfOpen: boolean;
 
   override get destroyed(): boolean {
