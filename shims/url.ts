@@ -2,6 +2,7 @@ import { parse as parseWhatwg, toUnicode, update } from "binding:url";
 import { ERR_INVALID_ARG_TYPE, ERR_MISSING_ARGS } from "internal/errors";
 import { fileURLToPath, fileURLToPathBuffer, pathToFileURL } from "internal/url/file";
 import { Url } from "internal/url/legacy";
+import { URLPattern } from "internal/url/pattern";
 import { URLSearchParams } from "internal/url/search_params";
 import { URL } from "internal/url/url";
 import { isCalledFromPackage } from "internal/util/call_sites";
@@ -89,6 +90,7 @@ export default {
   resolveObject,
   format,
   URL,
+  URLPattern,
   URLSearchParams,
   domainToASCII,
   domainToUnicode,

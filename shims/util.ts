@@ -20,7 +20,7 @@ import { styleText } from "internal/util/style_text";
 import * as validate from "internal/validate";
 import { AbortController, type AbortSignal, isAbortSignal } from "internal/web/abort";
 import { TextDecoder, TextEncoder } from "internal/web/encoding";
-import { markTransferable } from "internal/web/transferable_signal";
+import { markTransferable } from "internal/web/transfer";
 import types from "util/types";
 
 const MOST_CALL_SITES = 200;

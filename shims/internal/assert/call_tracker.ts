@@ -36,7 +36,7 @@ export class CallTracker {
       expectation.calls.push(Object.freeze({ thisArg, arguments: Object.freeze(args.slice()) }));
       return Reflect.apply(original, thisArg, args);
     };
-    const tracked = new Proxy(original, Object.assign(Object.create(null), { apply }));
+    const tracked = new Proxy(original, { __proto__: null, apply } as ProxyHandler<Function>);
     this.#expectations.set(tracked, expectation);
     return tracked;
   }

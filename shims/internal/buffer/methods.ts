@@ -174,6 +174,8 @@ export const bufferPrototype = FastBuffer.prototype;
 /** The undocumented `utf8Slice`, `hexWrite` and so on, which packages call to skip the look-up of a name. */
 function codecMethods(name: string, code: number): object {
   const stem = name === "utf16le" ? "ucs2" : name;
+  // The others write what fits.
+  const checksLength = name === "utf8" || name === "latin1" || name === "ascii";
   return {
     [`${stem}Slice`](this: Uint8Array, start = 0, end = this.length): string {
       assertReceiver(this);
@@ -185,7 +187,9 @@ function codecMethods(name: string, code: number): object {
     [`${stem}Write`](this: Uint8Array, text: string, offset = 0, length = this.length - offset): number {
       assertReceiver(this);
       if (offset < 0 || offset > this.length) throw new ERR_BUFFER_OUT_OF_BOUNDS("offset");
-      if (length < 0) throw new ERR_BUFFER_OUT_OF_BOUNDS("length");
+      if (length < 0 || (checksLength && length > this.length - offset)) {
+        throw new ERR_BUFFER_OUT_OF_BOUNDS("length");
+      }
       if (typeof text !== "string") throw new ERR_NOT_A_STRING();
       return binding.write(this, text, code, +offset, +offset + +length);
     },

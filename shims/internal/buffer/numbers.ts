@@ -79,7 +79,8 @@ function writeBigInteger(
   if (isSigned ? value >= 2n ** 63n || value < -(2n ** 63n) : value >= 2n ** 64n || value < 0n)
     refuseValue(value, 8, isSigned);
   checkOffset(bytes, offset, 8);
-  scratch.setBigUint64(0, value, isLittle);
+  // The mask refuses a string, which `setBigUint64` would convert.
+  scratch.setBigUint64(0, value & 0xffff_ffff_ffff_ffffn, isLittle);
   Uint8Array.prototype.set.call(bytes, scratchBytes, offset);
   return offset + 8;
 }

@@ -21,7 +21,7 @@ const utf8Size = (first: number): number =>
   first >= 0xf8 ? 1 : first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 1;
 
 /** How many bytes at the end belong to an unfinished character. */
-function unfinishedLength(bytes: Uint8Array, code: number): number {
+function unfinishedLength(bytes: Uint8Array, code: number, isContinuing: boolean): number {
   const { length } = bytes;
   if (code === UTF8) {
     for (let count = 1; count <= 3 && count <= length; count++) {
@@ -32,7 +32,8 @@ function unfinishedLength(bytes: Uint8Array, code: number): number {
   }
   if (code === UTF16LE) {
     const odd = length % 2;
-    return (bytes[length - odd - 1] & 0xfc) === 0xd8 ? odd + 2 : odd;
+    // Before an odd byte, Node holds a surrogate back only if it was already holding it.
+    return (bytes[length - odd - 1] & 0xfc) === 0xd8 && (odd === 0 || (isContinuing && length === 3)) ? odd + 2 : odd;
   }
   return code === BASE64 || code === BASE64URL ? length % 3 : 0;
 }
@@ -49,7 +50,7 @@ class Members {
     if (code === undefined) throw new ERR_INVALID_THIS("StringDecoder");
     const held = this[kHeld];
     const bytes = held ? Buffer.concat([held, asBuffer(chunk)]) : chunk instanceof Uint8Array ? chunk : asBuffer(chunk);
-    const end = bytes.length - unfinishedLength(bytes, code);
+    const end = bytes.length - unfinishedLength(bytes, code, held !== undefined);
     this[kHeld] = end < bytes.length ? Buffer.from(bytes.subarray(end)) : undefined;
     return decodeBytes(bytes, code, 0, end);
   }

@@ -1,5 +1,5 @@
 import { Crypto, SubtleCrypto, webcrypto } from "internal/crypto/web";
-import { defineGlobals } from "internal/define";
+import { defineGlobals, defineReplaceable } from "internal/define";
 
 defineGlobals({ Crypto, SubtleCrypto });
-Object.defineProperty(globalThis, "crypto", { get: () => webcrypto, enumerable: true, configurable: true });
+defineReplaceable("crypto", webcrypto, { enumerable: true });

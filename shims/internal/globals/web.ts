@@ -1,5 +1,6 @@
 import { defineGlobals } from "internal/define";
 import { structuredClone } from "internal/serializer/message";
+import { URLPattern } from "internal/url/pattern";
 import { URLSearchParams } from "internal/url/search_params";
 import { URL } from "internal/url/url";
 import { AbortController, AbortSignal } from "internal/web/abort";
@@ -10,6 +11,7 @@ import { EventTarget } from "internal/web/event_target";
 
 defineGlobals({
   URL,
+  URLPattern,
   URLSearchParams,
   DOMException,
   AbortController,

@@ -310,7 +310,9 @@ class Members extends EventEmitter {
   }
 }
 
-Object.assign(Members.prototype.question, { [kCustomPromisify]: askForPromise });
+Object.assign(Members.prototype.question, {
+  [kCustomPromisify]: Object.defineProperty(askForPromise, "name", { value: "question" }),
+});
 
 function attach(rl: Interface, signal: SignalLike | undefined): void {
   const listen = (source: EventEmitter | null | undefined, event: string, listener: Listener): void => {

@@ -1,9 +1,12 @@
 import { defineError } from "internal/errors";
 
-const ERR_INVALID_URL = defineError("ERR_INVALID_URL", TypeError, "Invalid URL");
-
+/** Node makes this one natively, so its text does not show its code. */
 export function invalidUrl(input: string, base?: string): Error {
-  return Object.assign(new ERR_INVALID_URL(), base === undefined ? { input } : { input, base });
+  return Object.assign(
+    new TypeError("Invalid URL"),
+    { code: "ERR_INVALID_URL" },
+    base === undefined ? { input } : { input, base },
+  );
 }
 
 export const ERR_INVALID_URL_SCHEME = defineError(

@@ -20,7 +20,7 @@ const usv = (value: unknown): string => `${value}`.toWellFormed();
 export const parseQuery = (text: string): string[] => parseForm(text.startsWith("?") ? text.slice(1) : text);
 
 function listFrom(init: unknown): string[] {
-  if (init === undefined) return [];
+  if (init === undefined || init === null) return [];
   if (Object(init) !== init) return parseQuery(`${init}`);
   const source = init as Record<PropertyKey, unknown>;
   const iterate = source[Symbol.iterator];

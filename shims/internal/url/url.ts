@@ -90,9 +90,10 @@ export class URL {
   }
 
   set href(value: string) {
-    const parts = parse(`${value}`, undefined);
-    if (!parts) throw invalidUrl(`${value}`);
-    this.#parts = parts;
+    const text = `${value}`;
+    const parts = parse(text, undefined);
+    this.#parts = parts ?? this.#parts;
+    if (!parts) throw invalidUrl(text);
     this.#reloadQuery();
   }
 

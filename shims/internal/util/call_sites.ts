@@ -47,5 +47,5 @@ const FRAMES_SEARCHED = 16;
 /** Whether the nearest caller outside the built-in modules is an installed package, whose user can't act on a warning. */
 export function isCalledFromPackage(): boolean {
   const files = callSites(FRAMES_SEARCHED, isCalledFromPackage).map((site) => site.getFileName());
-  return files.find((file) => file && !file.startsWith("node:"))?.includes("/node_modules/") ?? false;
+  return /[/\\]node_modules[/\\]/.test(files.find((file) => file && !file.startsWith("node:")) ?? "");
 }

@@ -36,4 +36,5 @@ bindings! {
     zlib,
     types,
     url,
+    url_pattern,
 }
