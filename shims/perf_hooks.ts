@@ -1,4 +1,5 @@
 import { PerformanceEntry, PerformanceMeasure } from "internal/perf/entry";
+import { GC_FORCED, GC_MAJOR } from "internal/perf/gc";
 import { createHistogram, monitorEventLoopDelay } from "internal/perf/histogram";
 import { eventLoopUtilization } from "internal/perf/loop_timing";
 import { PerformanceObserver, PerformanceObserverEntryList } from "internal/perf/observer";
@@ -24,13 +25,13 @@ export default {
   createHistogram,
   performance,
   constants: {
-    NODE_PERFORMANCE_GC_MAJOR: 4,
+    NODE_PERFORMANCE_GC_MAJOR: GC_MAJOR,
     NODE_PERFORMANCE_GC_MINOR: 1,
     NODE_PERFORMANCE_GC_INCREMENTAL: 8,
     NODE_PERFORMANCE_GC_WEAKCB: 16,
     NODE_PERFORMANCE_GC_FLAGS_NO: 0,
     NODE_PERFORMANCE_GC_FLAGS_CONSTRUCT_RETAINED: 2,
-    NODE_PERFORMANCE_GC_FLAGS_FORCED: 4,
+    NODE_PERFORMANCE_GC_FLAGS_FORCED: GC_FORCED,
     NODE_PERFORMANCE_GC_FLAGS_SYNCHRONOUS_PHANTOM_PROCESSING: 8,
     NODE_PERFORMANCE_GC_FLAGS_ALL_AVAILABLE_GARBAGE: 16,
     NODE_PERFORMANCE_GC_FLAGS_ALL_EXTERNAL_MEMORY: 32,

@@ -61,7 +61,9 @@ interface SourceMaps {
 }
 
 function describeSite(site: CallSite, followsSourceMap: boolean): object {
-  const [file, line, column] = [site.getFileName() ?? "", site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0];
+  const file = site.getFileName() ?? "";
+  const line = site.getLineNumber() ?? 0;
+  const column = site.getColumnNumber() ?? 0;
   const map = followsSourceMap ? (builtins.get("module") as SourceMaps).findSourceMap(file) : undefined;
   const {
     originalSource = file,
@@ -79,8 +81,12 @@ function describeSite(site: CallSite, followsSourceMap: boolean): object {
   });
 }
 
-function getCallSites(...args: unknown[]): object[] {
-  const [count = 10, options = {}] = typeof args[0] === "object" && args[1] === undefined ? [undefined, args[0]] : args;
+function getCallSites(count: unknown = 10, options?: unknown): object[] {
+  if (options === undefined) return typeof count === "object" ? sitesWith(10, count) : sitesWith(count, {});
+  return sitesWith(count, options);
+}
+
+function sitesWith(count: unknown, options: unknown): object[] {
   validate.assertObject(options, "options");
   const { sourceMap = Boolean(process.sourceMapsEnabled) } = options;
   validate.assertBoolean(sourceMap, "options.sourceMap");

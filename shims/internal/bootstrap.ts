@@ -3,7 +3,7 @@
 import { builtins } from "internal/builtins";
 import { hasPendingCallbacks, hasWatchers, isHeldByWatchers, runClosePhase, runPollPhase } from "internal/loop";
 import { runMain } from "internal/main";
-import { elapsed, loopTimes, startClock } from "internal/process/clock";
+import { elapsed, loopCounts, loopTimes, startClock } from "internal/process/clock";
 import { loadEnvironment } from "internal/process/env";
 import { emitBeforeExit, finish } from "internal/process/exit";
 import { process } from "internal/process/object";
@@ -45,6 +45,8 @@ export function resume(events: readonly number[]): Step {
 }
 
 function turn(events: readonly number[]): void {
+  loopCounts.turns++;
+  loopCounts.events += loopCounts.lastEvents = events.length / 2;
   runPollPhase(events);
   runCheckPhase();
   runClosePhase();

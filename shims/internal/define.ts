@@ -34,3 +34,7 @@ export function defineReplaceable(name: string, initial: unknown, { enumerable }
   };
   Object.defineProperty(globalThis, name, { ...Object.getOwnPropertyDescriptor(accessors, name), enumerable });
 }
+
+/** Gives a function the name by which programs know it. */
+export const named = <F extends Function>(name: string, target: F): F =>
+  Object.defineProperty(target, "name", { value: name });

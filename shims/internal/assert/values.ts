@@ -3,6 +3,7 @@
 import { AssertionError } from "internal/assert/error";
 import { callingExpression } from "internal/assert/expression";
 import { failWith, type Receiver, settingsOf } from "internal/assert/failure";
+import { named } from "internal/define";
 import { ERR_INVALID_ARG_TYPE, ERR_MISSING_ARGS } from "internal/errors";
 import { isDeepEqual, isDeepStrictEqual } from "internal/util/deep_equal";
 import { warnDeprecated } from "internal/util/deprecate";
@@ -19,7 +20,7 @@ export function makeOk(name: string): (value?: unknown, message?: unknown) => vo
     const expression = given === undefined || given === null ? callingExpression(ok) : undefined;
     failWith(this, failure, expression && `The expression evaluated to a falsy value:\n\n  ${expression}\n`);
   }
-  return Object.defineProperty(ok, "name", { value: name });
+  return named(name, ok);
 }
 
 export function fail(this: Receiver, ...args: unknown[]): never {
@@ -43,7 +44,7 @@ function comparison(
     if (!holds(actual, expected, this))
       failWith(this, { actual, expected, message, operator, stackStartFn: assertion });
   }
-  return Object.defineProperty(assertion, "name", { value: name });
+  return named(name, assertion);
 }
 
 const isLooselyEqual = (a: unknown, b: unknown): boolean => a == b || Object.is(a, b);

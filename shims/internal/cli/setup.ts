@@ -1,6 +1,5 @@
 // Reads the command line, and carries out the flags that change the process itself.
 
-import { collectGarbage } from "binding:engine";
 import { readText } from "binding:modules";
 import { mainRealm } from "binding:realm";
 import { addToEnvironment } from "internal/cli/dotenv";
@@ -17,6 +16,7 @@ import {
   setOptions,
   UsageError,
 } from "internal/options";
+import { collectAndReport } from "internal/perf/gc";
 import { process } from "internal/process/object";
 import { writeStandard } from "internal/process/stdio";
 import { stackControls } from "internal/util/call_sites";
@@ -42,8 +42,8 @@ function loadEnvFiles(): void {
 }
 
 function gc(options?: { execution?: string }): Promise<void> | undefined {
-  if (options?.execution === "async") return Promise.resolve().then(collectGarbage);
-  collectGarbage();
+  if (options?.execution === "async") return Promise.resolve().then(collectAndReport);
+  collectAndReport();
 }
 
 function disableProto(mode: unknown): void {

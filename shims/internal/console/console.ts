@@ -3,7 +3,7 @@
 import { now } from "binding:kernel";
 import { type ConsoleStream, Output, type OutputSettings } from "internal/console/output";
 import { tableText } from "internal/console/table";
-import { defineHidden } from "internal/define";
+import { defineHidden, named } from "internal/define";
 import { type Channel, channel } from "internal/diagnostics/channel";
 import { defineError, ERR_INCOMPATIBLE_OPTION_PAIR } from "internal/errors";
 import { process } from "internal/process/object";
@@ -160,7 +160,7 @@ Object.assign(methods, { dirxml: prototype.log, groupCollapsed: prototype.group 
 function setUp(console: object, source: object, out: Output, err: Output, indentStep: number): void {
   for (const name of Object.keys(methods)) {
     const bound = (Reflect.get(source, name) as Function).bind(console);
-    Reflect.set(console, name, Object.defineProperty(bound, "name", { value: name }));
+    Reflect.set(console, name, named(name, bound));
   }
   const state: State = { out, err, indentation: "", indentStep, counts: new Map(), times: new Map() };
   defineHidden(console, { [kState]: state, _times: state.times });

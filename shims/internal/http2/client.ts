@@ -1,5 +1,6 @@
 // `http2.connect`, and the requests of its session.
 
+import { named } from "internal/define";
 import { AbortError } from "internal/errors";
 import { addAbortListener } from "internal/events/abort";
 import { http2Error } from "internal/http2/errors";
@@ -112,8 +113,11 @@ export function connect(authority: unknown, second?: unknown, third?: unknown): 
 }
 
 Object.defineProperty(connect, Symbol.for("nodejs.util.promisify.custom"), {
-  value: (authority: unknown, options?: unknown) =>
-    new Promise((resolve, reject) => {
-      const session = connect(authority, options, () => resolve(session.off("error", reject))).once("error", reject);
-    }),
+  value: named(
+    "connect",
+    (authority: unknown, options?: unknown) =>
+      new Promise((resolve, reject) => {
+        const session = connect(authority, options, () => resolve(session.off("error", reject))).once("error", reject);
+      }),
+  ),
 });

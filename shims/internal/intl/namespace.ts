@@ -1,7 +1,7 @@
 // The `Intl` object.
 
 import { currencyName, zoneNames } from "binding:intl";
-import { defineHidden } from "internal/define";
+import { defineHidden, named } from "internal/define";
 import { DateTimeFormat } from "internal/intl/date_time_format";
 import { NUMBERING_SYSTEMS } from "internal/intl/digits";
 import { Locale } from "internal/intl/locale";
@@ -53,7 +53,7 @@ function callable(Type: new (...args: unknown[]) => object): Function {
   };
   constructor.prototype = Type.prototype;
   defineHidden(Type.prototype, { constructor });
-  return Object.defineProperty(constructor, "name", { value: Type.name });
+  return named(Type.name, constructor);
 }
 
 const services = {

@@ -1,7 +1,7 @@
 // When the process passed each milestone, and how busy its event loop has been.
 
 import { PerformanceEntry, kInternal } from "internal/perf/entry";
-import { elapsed, loopTimes } from "internal/process/clock";
+import { elapsed, loopCounts, loopTimes } from "internal/process/clock";
 
 export interface Utilization {
   idle: number;
@@ -34,6 +34,11 @@ export const nodeTiming = new PerformanceNodeTiming(kInternal, {
 for (const [name, get] of Object.entries({ duration: elapsed, ...MILESTONES, idleTime: () => loopTimes.idle })) {
   Object.defineProperty(nodeTiming, name, { get, enumerable: true, configurable: true });
 }
+
+Object.defineProperty(nodeTiming, "uvMetricsInfo", {
+  get: () => ({ loopCount: loopCounts.turns, events: loopCounts.events, eventsWaiting: loopCounts.lastEvents }),
+  configurable: true,
+});
 
 /** The time between two earlier results, or since one, or since the loop started. */
 export function eventLoopUtilization(first?: Utilization, second?: Utilization): Utilization {

@@ -8,7 +8,7 @@ import { eventLoopUtilization, nodeTiming } from "internal/perf/loop_timing";
 import { notifyObservers, timeline } from "internal/perf/observer";
 import { resourceEntry, type TimingInfo } from "internal/perf/resource_timing";
 import { clearMarks, mark, measure } from "internal/perf/user_timing";
-import { elapsed } from "internal/process/clock";
+import { elapsed, timeOrigin } from "internal/process/clock";
 import { setImmediate } from "internal/timers";
 import { inspect, inspectFields, type InspectOptions } from "internal/util/inspect";
 import { assertFunction, assertObject } from "internal/validate";
@@ -17,7 +17,6 @@ import { defineEventHandler, EventTarget } from "internal/web/event_target";
 
 const BUFFER_FULL = "resourcetimingbufferfull";
 
-let timeOrigin: number | undefined;
 let resourceLimit = 250;
 /** Resource entries that did not fit, until listeners have had a chance to make room. */
 const overflow: PerformanceEntry[] = [];
@@ -41,7 +40,7 @@ export class Performance extends EventTarget {
 
   get timeOrigin(): number {
     check(this);
-    return (timeOrigin ??= dateNow() - elapsed());
+    return timeOrigin();
   }
 
   mark(name: string, options: object | undefined = undefined): PerformanceEntry {
@@ -103,7 +102,6 @@ export class Performance extends EventTarget {
   }
 }
 
-const dateNow = Date.now;
 export const performance = new Performance(kInternal);
 
 function drainOverflow(): void {

@@ -11,11 +11,23 @@ export function startClock(): void {
   startedAt = now();
 }
 
+let origin: number | undefined;
+const dateNow = Date.now;
+
+/** When this process started, in milliseconds since the epoch. */
+export const timeOrigin = (): number => (origin ??= dateNow() - elapsed());
+
+/** A worker thread counts time from the start of the process that it belongs to. */
+export function adoptClock(parent: { startedAt: number; origin: number }): void {
+  ({ startedAt, origin } = parent);
+}
+
 /** Milliseconds since this process started. */
 export const elapsed = (): number => now() - startedAt;
 
 /** When the event loop started and ended (-1 until it has), and how long it has waited, on the clock of `elapsed`. */
 export const loopTimes = { start: -1, exit: -1, idle: 0, waitingSince: 0 };
+export const loopCounts = { turns: 0, events: 0, lastEvents: 0 };
 
 export function uptime(): number {
   return elapsed() / 1e3;

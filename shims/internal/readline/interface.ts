@@ -1,6 +1,7 @@
 // `readline.Interface`. The members with a leading underscore are not documented, but prompt
 // libraries call and replace them.
 
+import { named } from "internal/define";
 import { AbortError, defineError } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { addAbortListener } from "internal/events/abort";
@@ -311,7 +312,7 @@ class Members extends EventEmitter {
 }
 
 Object.assign(Members.prototype.question, {
-  [kCustomPromisify]: Object.defineProperty(askForPromise, "name", { value: "question" }),
+  [kCustomPromisify]: named("question", askForPromise),
 });
 
 function attach(rl: Interface, signal: SignalLike | undefined): void {

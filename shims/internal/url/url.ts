@@ -65,9 +65,10 @@ export class URL {
     return this.#parts;
   }
 
-  #set(part: Part, value: unknown): void {
+  static #set(url: URL, part: Part, value: unknown): void {
     const text = `${value}`;
-    this.#parts = update(this.#current()[HREF], part, text) ?? this.#parts;
+    const [href] = url.#query ? url.#current() : url.#parts;
+    url.#parts = update(href, part, text) ?? url.#parts;
   }
 
   #search(): string {
@@ -111,7 +112,7 @@ export class URL {
   }
 
   set protocol(value: string) {
-    this.#set("protocol", value);
+    URL.#set(this, "protocol", value);
   }
 
   get username(): string {
@@ -120,7 +121,7 @@ export class URL {
   }
 
   set username(value: string) {
-    this.#set("username", value);
+    URL.#set(this, "username", value);
   }
 
   get password(): string {
@@ -129,7 +130,7 @@ export class URL {
   }
 
   set password(value: string) {
-    this.#set("password", value);
+    URL.#set(this, "password", value);
   }
 
   get host(): string {
@@ -138,7 +139,7 @@ export class URL {
   }
 
   set host(value: string) {
-    this.#set("host", value);
+    URL.#set(this, "host", value);
   }
 
   get hostname(): string {
@@ -147,7 +148,7 @@ export class URL {
   }
 
   set hostname(value: string) {
-    this.#set("hostname", value);
+    URL.#set(this, "hostname", value);
   }
 
   get port(): string {
@@ -156,7 +157,7 @@ export class URL {
   }
 
   set port(value: string) {
-    this.#set("port", value);
+    URL.#set(this, "port", value);
   }
 
   get pathname(): string {
@@ -165,7 +166,7 @@ export class URL {
   }
 
   set pathname(value: string) {
-    this.#set("pathname", value);
+    URL.#set(this, "pathname", value);
   }
 
   get search(): string {
@@ -173,7 +174,7 @@ export class URL {
   }
 
   set search(value: string) {
-    this.#set("search", value);
+    URL.#set(this, "search", value);
     this.#reloadQuery();
   }
 
@@ -190,7 +191,7 @@ export class URL {
   }
 
   set hash(value: string) {
-    this.#set("hash", value);
+    URL.#set(this, "hash", value);
   }
 
   toJSON(): string {

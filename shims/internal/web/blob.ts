@@ -173,9 +173,9 @@ export class Blob {
   }
 
   [inspect.custom](depth: number, options: InspectOptions): unknown {
-    if (depth < 0) return this;
     const fields = { size: this.size, type: this.type };
     const isFile = this instanceof File;
+    if (depth < 0) return isFile ? "[File]" : "[Blob]";
     return `${isFile ? "File" : "Blob"} ${inspect(isFile ? { ...fields, name: this.name, lastModified: this.lastModified } : fields, options)}`;
   }
 }

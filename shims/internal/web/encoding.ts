@@ -6,7 +6,7 @@ import { decodeBytes } from "internal/buffer/bytes";
 import { UTF8 } from "internal/buffer/encodings";
 import { shapeAsWebInterface } from "internal/define";
 import { defineError, ERR_INVALID_ARG_TYPE, ERR_INVALID_THIS } from "internal/errors";
-import { inspect, type InspectOptions } from "internal/util/inspect";
+import { inspect, inspectFields, type InspectOptions } from "internal/util/inspect";
 import { isAnyArrayBuffer, isUint8Array } from "internal/util/types";
 import { assertString } from "internal/validate";
 
@@ -117,7 +117,7 @@ export class TextDecoder {
 
   [inspect.custom](depth: number, options: InspectOptions): unknown {
     const { encoding, fatal, ignoreBOM } = TextDecoder.#check(this);
-    return depth < 0 ? this : `${this.constructor.name} ${inspect({ encoding, fatal, ignoreBOM }, options)}`;
+    return inspectFields(this.constructor.name, { encoding, fatal, ignoreBOM }, depth, options);
   }
 }
 

@@ -10,6 +10,7 @@ import { importMain, preload } from "internal/modules/entry";
 import { hookService } from "internal/modules/hooks/service";
 import { loadEnvironment } from "internal/process/env";
 import { atExit, getExitCode } from "internal/process/exit";
+import { adoptClock } from "internal/process/clock";
 import { process } from "internal/process/object";
 import { setFatalReporter } from "internal/process/uncaught";
 import { cpuUsage } from "internal/process/usage";
@@ -103,6 +104,7 @@ export function runThread(): void {
   const endpoint = Endpoint.over(CONTROL_FD);
   const receive = <T>(): T => valueOf(endpoint.takeBlocking() ?? kernel.exit(1));
   const briefing = receive<Briefing>();
+  adoptClock(briefing.clock);
   const { kind, name, parentPort = null, workerData, resourceLimits, sharesEnvironment } = briefing;
   const identity = {
     isMainThread: false,

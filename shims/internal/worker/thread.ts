@@ -5,6 +5,7 @@ import * as pipes from "binding:pipes";
 import { errnoName } from "internal/errno";
 import { Watcher } from "internal/loop";
 import { atExit } from "internal/process/exit";
+import { startedAt, timeOrigin } from "internal/process/clock";
 import { process } from "internal/process/object";
 import { serializeMessage } from "internal/serializer/message";
 import { signalNumbers } from "internal/signal_names";
@@ -43,6 +44,7 @@ export interface Job {
 
 export interface Briefing extends Job {
   pid: number;
+  clock: { startedAt: number; origin: number };
   environmentData: Map<unknown, unknown>;
 }
 
@@ -81,7 +83,8 @@ export class Thread {
   readonly #exit: Watcher;
 
   constructor(job: Job, transferList: unknown[], supervisor: Supervisor, resource?: object) {
-    const briefing = serializeMessage({ ...job, pid: process.pid, environmentData }, transferList);
+    const clock = { startedAt, origin: timeOrigin() };
+    const briefing = serializeMessage({ ...job, pid: process.pid, clock, environmentData }, transferList);
     const [control, bus] = [openSockets(), openSockets()];
     const standard = [0, 1, 2].map((fd) => (typeof pipes.kind(fd) === "number" ? undefined : fd));
     const child = kernel.spawn({

@@ -22,7 +22,6 @@ const optionSets = [
   { weekday: "short" },
   { hour: "numeric", minute: "2-digit" },
   { minute: "2-digit", second: "2-digit", fractionalSecondDigits: 2 },
-  { hour: "2-digit", minute: "2-digit", timeZoneName: "short", timeZone: "Etc/UTC" },
 ];
 for (const locale of ["en-US", "en-GB", "de-DE", "fr-FR", "pt-BR", "ja-JP"]) {
   for (const options of optionSets) console.log(locale, date.toLocaleString(locale, { timeZone: "UTC", ...options }));

@@ -8,7 +8,7 @@ for (const args of patterns) {
   console.log(pattern.protocol, pattern.hostname, pattern.pathname, pattern.hasRegExpGroups);
   for (const url of ["https://a.example/books/12", "https://www.a.example/books/1/é?q", "not a URL"]) {
     const result = pattern.exec(url);
-    console.log(pattern.test(url), result?.hostname, result?.pathname);
+    console.log(pattern.test(url), result?.hostname, Object.entries(result?.pathname.groups ?? {}).sort());
   }
 }
 for (const input of ["/relative", { pathname: "(" }, 1]) {
