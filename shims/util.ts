@@ -4,6 +4,7 @@ import { ERR_INVALID_ARG_TYPE, ERR_MISSING_ARGS, ERR_OUT_OF_RANGE, errnoExceptio
 import { kResistStopPropagation } from "internal/events/abort";
 import { process } from "internal/process/object";
 import { signalNumbers } from "internal/signal_names";
+import { unavailableFunctions } from "internal/unavailable";
 import { stripEscapes } from "internal/util/ansi";
 import { type CallSite, callSites } from "internal/util/call_sites";
 import { debuglog } from "internal/util/debuglog";
@@ -178,4 +179,5 @@ export default {
   MIMEType,
   MIMEParams,
   diff,
+  ...unavailableFunctions("util", ["setTraceSigInt"]),
 };

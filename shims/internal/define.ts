@@ -4,7 +4,9 @@
 export function defineHidden(target: object, properties: object): void {
   for (const key of Reflect.ownKeys(properties)) {
     const value: unknown = Reflect.get(properties, key);
-    Object.defineProperty(target, key, { value, writable: true, enumerable: false, configurable: true });
+    // No prototype, in case a program has put `get` or `set` on `Object.prototype`.
+    const descriptor = { __proto__: null, value, writable: true, enumerable: false, configurable: true };
+    Object.defineProperty(target, key, descriptor);
   }
 }
 

@@ -88,6 +88,14 @@ export class Locale {
     return this.#keywords.nu;
   }
 
+  get textInfo(): object {
+    return this.getTextInfo();
+  }
+
+  get weekInfo(): object {
+    return this.getWeekInfo();
+  }
+
   getTextInfo(): { direction: string } {
     return { direction: isRightToLeft(this.#tag) ? "rtl" : "ltr" };
   }

@@ -4,6 +4,7 @@ import { currencyName, zoneNames } from "binding:intl";
 import { defineHidden, named } from "internal/define";
 import { DateTimeFormat } from "internal/intl/date_time_format";
 import { NUMBERING_SYSTEMS } from "internal/intl/digits";
+import { DurationFormat } from "internal/intl/duration_format";
 import { Locale } from "internal/intl/locale";
 import { addLocaleMethods } from "internal/intl/methods";
 import { getCanonicalLocales, supportedLocalesOf } from "internal/intl/negotiation";
@@ -61,6 +62,7 @@ const services = {
   DateTimeFormat: callable(DateTimeFormat),
   NumberFormat: callable(NumberFormat),
   DisplayNames,
+  DurationFormat,
   ListFormat,
   PluralRules,
   RelativeTimeFormat,

@@ -6,6 +6,9 @@ import { isUnit, layoutForUnit } from "internal/intl/units";
 
 type Sign = "-" | "+" | "";
 
+/** ICU4X counts digits in 16 bits. */
+const MOST_DIGITS = 32_000;
+
 function readStyle(read: OptionReader) {
   const style = read.choice("style", ["decimal", "percent", "currency", "unit"]) ?? "decimal";
   const currency = read.text("currency");
@@ -55,7 +58,11 @@ function resolve(locales: unknown, options: unknown) {
 
 /** Decimal text, which keeps every digit of a bigint or of a numeric string. */
 function decimalText(value: unknown): string {
-  if (typeof value === "bigint") return `${value}`;
+  if (typeof value === "bigint") {
+    const text = `${value}`;
+    if (text.length > MOST_DIGITS) throw new RangeError(`Cannot format a number of more than ${MOST_DIGITS} digits`);
+    return text;
+  }
   if (typeof value === "string" && /^-?\d{1,300}(?:\.\d{1,300})?$/.test(value)) return value;
   const number = Number(value);
   return Object.is(number, -0) ? "-0" : `${number}`;

@@ -57,7 +57,7 @@ for (const [alias, name] of Object.entries(ALIASES)) {
 // An operating-system command runs to its terminator; any other sequence ends at its final character.
 const OS_COMMAND = String.raw`[-\w/#&.:=?%@~;]*(?:\x07|\x1b\\|\x9c)`;
 const CONTROL = String.raw`(?:\d{1,4}(?:;\d{0,4})*)?[\dA-PR-TZcf-nq-uy=><~]`;
-const ESCAPE_SEQUENCE = new RegExp(String.raw`[\x1b\x9b][[\]()#;?]*(?:${OS_COMMAND}|${CONTROL})`, "g");
+const ESCAPE_SEQUENCE = new RegExp(String.raw`[\x1b\x9b][[\]()#;?]{0,8}(?:${OS_COMMAND}|${CONTROL})`, "g");
 
 export function stripEscapes(text: string): string {
   return text.includes("\x1b") || text.includes("\x9b") ? text.replace(ESCAPE_SEQUENCE, "") : text;

@@ -3,6 +3,7 @@
 import { compare } from "binding:buffer";
 import { kindOf, namedKeys, peekEntries } from "binding:types";
 import { bytesOf } from "internal/buffer/bytes";
+import { builtins } from "internal/builtins";
 import { URL } from "internal/url/url";
 import { isErrorLike } from "internal/util/inspect/error";
 import { dateValue, isEnumerable, objectToString, plainRegExp, unbox } from "internal/util/intrinsics";
@@ -12,6 +13,7 @@ import { isCryptoKey, isKeyObject, isTypedArray, type TypedArray } from "interna
 export type Mode = "loose" | "strict" | "strictButPrototypes" | "partial";
 
 type Properties = Record<PropertyKey, unknown>;
+type KeyObject = { equals(other: object): boolean };
 type Collection = Set<unknown> | Map<unknown, unknown>;
 
 const { getOwnPropertySymbols, getPrototypeOf, hasOwn, is, keys } = Object;
@@ -89,10 +91,14 @@ class Comparison {
 
   #hiddenState(a: object, b: object): boolean {
     if (a instanceof URL) return b instanceof URL && a.href === b.href;
-    if (isKeyObject(a)) return isKeyObject(b) && (a as { equals(other: object): boolean }).equals(b);
+    if (isKeyObject(a)) return isKeyObject(b) && (a as KeyObject).equals(b);
     if (!isCryptoKey(a)) return true;
-    const facts = (key: object): unknown[] =>
-      ["type", "extractable", "algorithm", "usages"].map((name) => Reflect.get(key, name));
+    // Found when needed, since `crypto` is built on top of this module.
+    const { KeyObject } = builtins.get("crypto") as { KeyObject: { from(key: object): KeyObject } };
+    const facts = (key: object): unknown[] => [
+      KeyObject.from(key),
+      ...["extractable", "algorithm", "usages"].map((name) => Reflect.get(key, name)),
+    ];
     return isCryptoKey(b) && this.equal(facts(a), facts(b));
   }
 
@@ -200,12 +206,10 @@ class Comparison {
     const free = new Set(actual.keys());
     const takenBy = new Map<number, number>();
     const assign = (want: number, tried: Set<number>): boolean => {
-      for (const have of free) {
-        if (!matches(have, want)) continue;
-        free.delete(have);
-        takenBy.set(have, want);
-        return true;
-      }
+      const take = (have: number): boolean =>
+        free.has(have) && matches(have, want) && free.delete(have) && Boolean(takenBy.set(have, want));
+      // The same order and its reverse are by far the likeliest.
+      if (take(want) || take(actual.length - 1 - want) || free.values().some(take)) return true;
       // Loose and partial equality are not transitive, so an earlier entry may have to make way.
       for (const [have, rival] of this.#isLoose || this.#isPartial ? takenBy : []) {
         if (tried.has(have) || !matches(have, want) || !assign(rival, tried.add(have))) continue;

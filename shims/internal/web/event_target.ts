@@ -43,8 +43,8 @@ interface Listener {
 }
 
 interface Registry {
-  /** In the order of their addition. A type with no listeners has no entry. */
-  byType: Map<string, Listener[]>;
+  /** By `keyOf`, in the order of their addition. A type with no listeners has no entry. */
+  byType: Map<string, Map<object, Listener>>;
   /** `undefined` follows `EventEmitter.defaultMaxListeners`, and 0 is no limit. */
   maxListeners: number | undefined;
   hasWarned: boolean;
@@ -53,7 +53,13 @@ interface Registry {
 export let isEventTarget: (value: unknown) => value is EventTarget;
 export let registryOf: (target: EventTarget) => Registry;
 
-const NO_LISTENERS: readonly Listener[] = [];
+const captureKeys = new WeakMap<Callback, object>();
+
+/** A callback can be added twice, once for each phase. */
+function keyOf(callback: Callback, capture: boolean): object {
+  if (capture && !captureKeys.has(callback)) captureKeys.set(callback, {});
+  return (capture && captureKeys.get(callback)) || callback;
+}
 
 function throwLater(error: unknown): void {
   nextTick(() => {
@@ -91,13 +97,15 @@ export function removeListener(target: EventTarget, type: string, listener: List
   if (listener.isRemoved || !listeners) return;
   listener.isRemoved = true;
   listener.release?.();
-  listeners.splice(listeners.indexOf(listener), 1);
-  if (listeners.length === 0) byType.delete(type);
-  target[kListenersChanged]?.(type, listeners.length);
+  listeners.delete(keyOf(listener.callback, listener.capture));
+  if (listeners.size === 0) byType.delete(type);
+  target[kListenersChanged]?.(type, listeners.size);
 }
 
-export function listenersOf(target: EventTarget, type: string): readonly Listener[] {
-  return registryOf(target).byType.get(type) ?? NO_LISTENERS;
+/** A copy, which later changes leave alone. */
+export function listenersOf(target: EventTarget, type: string): Listener[] {
+  const listeners = registryOf(target).byType.get(type);
+  return listeners ? [...listeners.values()] : [];
 }
 
 function call(target: EventTarget, callback: Callback, argument: unknown): void {
@@ -115,7 +123,7 @@ function call(target: EventTarget, callback: Callback, argument: unknown): void 
 
 /** Node-style listeners get `payload`. `makeEvent` is called only if another kind needs the event. */
 export function deliver(target: EventTarget, type: string, payload: unknown, makeEvent: () => Event): void {
-  const listeners = listenersOf(target, type).slice();
+  const listeners = listenersOf(target, type);
   let event: Event | undefined;
   let state: EventState | undefined;
   for (let index = 0; index < listeners.length; index++) {
@@ -166,8 +174,9 @@ export class EventTarget {
       return;
     }
     const type = `${eventType}`;
-    const listeners = byType.get(type) ?? [];
-    if (signal?.aborted || listeners.some((other) => other.callback === callback && other.capture === capture)) return;
+    const listeners = byType.get(type) ?? new Map<object, Listener>();
+    const key = keyOf(callback, capture);
+    if (signal?.aborted || listeners.has(key)) return;
 
     const listener: Listener = {
       callback,
@@ -180,14 +189,14 @@ export class EventTarget {
       release: undefined,
     };
     byType.set(type, listeners);
-    listeners.push(listener);
+    listeners.set(key, listener);
     if (signal) {
       const remove = (): void => removeListener(this, type, listener);
       signal.addEventListener("abort", remove, { once: true, [kResistStopPropagation]: true });
       listener.release = () => signal.removeEventListener("abort", remove);
     }
-    warnOfLeak(this, type, listeners.length);
-    this[kListenersChanged]?.(type, listeners.length);
+    warnOfLeak(this, type, listeners.size);
+    this[kListenersChanged]?.(type, listeners.size);
   }
 
   removeEventListener(
@@ -195,12 +204,12 @@ export class EventTarget {
     callback: Callback | null,
     options: ListenerOptions | boolean | undefined = undefined,
   ): void {
-    registryOf(this);
+    const { byType } = registryOf(this);
     if (arguments.length < 2) throw new ERR_MISSING_ARGS("type", "listener");
     if (!isUsable(callback)) return;
     const type = `${eventType}`;
     const capture = typeof options === "boolean" ? options : Boolean(options?.capture);
-    const listener = listenersOf(this, type).find((other) => other.callback === callback && other.capture === capture);
+    const listener = byType.get(type)?.get(keyOf(callback, capture));
     if (listener) removeListener(this, type, listener);
   }
 

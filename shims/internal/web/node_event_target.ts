@@ -62,14 +62,14 @@ export class NodeEventTarget extends EventTarget {
 
   emit(type: string, payload?: unknown): boolean {
     assertString(type, "type");
-    const hasListeners = listenersOf(this, type).length > 0;
+    const hasListeners = registryOf(this).byType.has(type);
     deliver(this, type, payload, () => this[kCreateEvent](type, payload));
     return hasListeners;
   }
 
   removeAllListeners(type?: string): this {
     for (const name of type === undefined ? this.eventNames() : [String(type)]) {
-      for (const listener of listenersOf(this, name).slice()) removeListener(this, name, listener);
+      for (const listener of listenersOf(this, name)) removeListener(this, name, listener);
     }
     return this;
   }

@@ -43,3 +43,11 @@ for (const numeric of ["always", "auto"]) {
     format.formatToParts(-3, "hour"),
   );
 }
+
+for (const style of ["long", "short", "narrow", "digital"]) {
+  const durations = [
+    { hours: 1, minutes: 5 },
+    { days: -2, seconds: -3, milliseconds: -40 },
+  ];
+  console.log(durations.map((duration) => new Intl.DurationFormat("en", { style }).format(duration)));
+}
