@@ -20,7 +20,11 @@ function tag(error: unknown, domain: Domain, details: object): unknown {
 /** The handler runs outside its domain, so what it throws goes to the next one out. */
 function handleInDomain(error: unknown): boolean {
   const domain = stack().at(-1);
-  if (!domain || !stack().some((each) => each.listenerCount("error") > 0)) return false;
+  if (!domain) return false;
+  if (!stack().some((each) => each.listenerCount("error") > 0)) {
+    entered.enterWith([]);
+    return false;
+  }
   tag(error, domain, { domainThrown: true });
   while (stack().at(-1) === domain) domain.exit();
   try {

@@ -9,6 +9,9 @@ import { ServerResponse } from "internal/http/response";
 import { serveConnection, Server } from "internal/http/server";
 import { STATUS_CODES } from "internal/http/status_codes";
 import { assertInteger } from "internal/validate";
+import { MessageEvent } from "internal/web/event";
+import { WebSocket } from "internal/websocket/client";
+import { CloseEvent } from "internal/websocket/events";
 
 function request(url: unknown, options?: unknown, callback?: unknown): ClientRequest {
   return new ClientRequest(url, options, callback);
@@ -31,6 +34,9 @@ export default {
   request,
   /** Parsers are not pooled here, so every limit holds. */
   setMaxIdleHTTPParsers: (max: unknown): void => assertInteger(max, "max", 1),
+  WebSocket,
+  CloseEvent,
+  MessageEvent,
   get maxHeaderSize(): number {
     return defaultMaxHeaderSize();
   },

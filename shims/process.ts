@@ -1,6 +1,6 @@
 import * as kernel from "binding:kernel";
-import { ERR_FEATURE_UNAVAILABLE_ON_PLATFORM, systemError } from "internal/errors";
-import { activeInputOutput } from "internal/loop";
+import { systemError } from "internal/errors";
+import { activeHandles, activeInputOutput, activeRequests } from "internal/loop";
 import { hrtime, uptime } from "internal/process/clock";
 import { env } from "internal/process/env";
 import { exit, getExitCode, reallyExit, setExitCode } from "internal/process/exit";
@@ -73,6 +73,8 @@ Object.assign(process, {
   domain: null,
   env,
   _exiting: false,
+  _getActiveHandles: activeHandles,
+  _getActiveRequests: activeRequests,
   _kill: sendSignal,
   _rawDebug: (...values: unknown[]) => void writeStandard(2, `${format(...values)}\n`),
   _tickCallback: settle,
@@ -83,9 +85,7 @@ Object.assign(process, {
   cpuUsage,
   cwd,
   emitWarning,
-  execve(): never {
-    throw new ERR_FEATURE_UNAVAILABLE_ON_PLATFORM("process.execve");
-  },
+
   exit,
   getActiveResourcesInfo,
   hasUncaughtExceptionCaptureCallback,

@@ -17,6 +17,8 @@ declare module "binding:kernel" {
     attached?: boolean;
   }
   export function spawn(command: Command): [pid: number, exit: number] | number;
+  /** Returns only if it fails. */
+  export function exec(command: Command): number;
   /** `signal` is 0 if the child exited by itself. */
   export function wait(exit: number): [code: number, signal: number] | number;
 

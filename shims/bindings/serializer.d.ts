@@ -4,6 +4,8 @@ declare module "binding:serializer" {
     readonly length: number;
     /** Each object written so far, numbered from 0. */
     readonly ids: Map<unknown, number>;
+    /** The one proxy that is written as a plain object. */
+    readonly environment: object;
     writeBytes(bytes: Uint8Array): void;
     /** Writes a value that is not plain data, and numbers it if it is an object. */
     writeSpecial(value: unknown): void;

@@ -14,6 +14,8 @@ export class Watcher {
   readonly fd: number;
   /** What `process.getActiveResourcesInfo` and `async_hooks` call it. */
   readonly type: string;
+  /** The object that programs know it by. */
+  owner: object;
   /** The frame that its callbacks run in: by default the one that it was made in. */
   frame: Frame;
   #onReadable: (() => void) | undefined;
@@ -24,7 +26,8 @@ export class Watcher {
   constructor(fd: number, type: string, resource?: object) {
     this.fd = fd;
     this.type = type;
-    this.frame = capture(type.toUpperCase(), resource ?? this);
+    this.owner = resource ?? this;
+    this.frame = capture(type.toUpperCase(), this.owner);
     if (watchers[fd] === undefined) watcherCount++;
     watchers[fd] = this;
   }
@@ -183,11 +186,12 @@ export function isHeldByWatchers(): boolean {
   return holdingCount > 0 || holds.size > 0;
 }
 
+const holdingWatchers = (): Watcher[] => watchers.flatMap((watcher) => (watcher?.isHolding ? [watcher] : []));
+
+export const activeRequests = (): object[] => [...ripe, ...fresh];
+export const activeHandles = (): object[] => holdingWatchers().map((watcher) => watcher.owner);
+
 export function activeInputOutput(): string[] {
-  const requests = [...ripe, ...fresh].map(() => "FSReqCallback");
-  return [
-    ...requests,
-    ...[...holds].map((hold) => hold.type),
-    ...watchers.flatMap((watcher) => (watcher?.isHolding ? [watcher.type] : [])),
-  ];
+  const requests = activeRequests().map(() => "FSReqCallback");
+  return [...requests, ...[...holds].map((hold) => hold.type), ...holdingWatchers().map((watcher) => watcher.type)];
 }

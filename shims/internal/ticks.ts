@@ -13,6 +13,9 @@ interface Tick {
   next: Tick | undefined;
 }
 
+const { apply } = Reflect;
+const NO_ARGUMENTS: readonly unknown[] = [];
+
 let first: Tick | undefined;
 let last: Tick | undefined;
 
@@ -45,8 +48,7 @@ export function invoke(
 ): void {
   if (frame !== undefined || outer !== undefined) enterFrame(frame);
   try {
-    if (args === undefined) callback.call(self);
-    else callback.apply(self, args);
+    apply(callback, self, args ?? NO_ARGUMENTS);
   } catch (error) {
     handleUncaught(error, "uncaughtException");
   }

@@ -1,10 +1,14 @@
 // `process.emitWarning`, and the listener that prints warnings.
 
+import { writeFile } from "binding:fs";
 import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { getOption } from "internal/options";
 import { process } from "internal/process/object";
 import { nextTick } from "internal/ticks";
 import { assertString } from "internal/validate";
+
+/** O_WRONLY | O_CREAT | O_APPEND */
+const APPEND_OR_CREATE = 0o2101;
 
 type Warning = Error & { code?: unknown; detail?: unknown };
 
@@ -67,5 +71,6 @@ export function printWarning(warning: unknown): void {
     hasHinted = true;
     text += `\n(Use \`node ${isDeprecation ? "--trace-deprecation" : "--trace-warnings"} ...\` to show where the warning was created)`;
   }
-  process.stderr.write(`${text}\n`);
+  const file = getOption("--redirect-warnings") || process.env.NODE_REDIRECT_WARNINGS;
+  if (!file || writeFile(String(file), APPEND_OR_CREATE, 0o666, `${text}\n`) < 0) process.stderr.write(`${text}\n`);
 }

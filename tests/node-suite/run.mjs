@@ -11,6 +11,9 @@ import { parseArgs } from "node:util";
 import { runInSandbox } from "../support/run.mjs";
 import { areaOf, writeTable } from "./table.mjs";
 
+// Many tests spend seconds waiting for a timeout.
+const TESTS_AT_ONCE = 3 * os.availableParallelism();
+
 const flag = { type: "boolean" };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -35,7 +38,7 @@ const counted = readList("counted.txt");
 const chosen = counted.filter((test) => areas.length === 0 || areas.includes(areaOf(test)) || areas.includes(test));
 const failures = new Map();
 const queue = chosen.values();
-const workers = Array.from({ length: os.availableParallelism() }, async () => {
+const workers = Array.from({ length: TESTS_AT_ONCE }, async () => {
   for (const test of queue) {
     const failure = await failureOf(test);
     if (failure) failures.set(test, failure);

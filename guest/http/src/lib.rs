@@ -117,9 +117,11 @@ fn refusal(error: Error) -> Refusal {
     }
 }
 
-/// Separators do not count towards the limit, so a partial head gets slack for them.
+/// Separators do not count towards the limit: ": " and CRLF on each line, and the start line's fixed words.
 fn await_more<T>(input: &[u8], rules: Rules) -> Outcome<T> {
-    if input.len() > rules.max_size.saturating_add(1024) { Err(OVERFLOW) } else { Ok(None) }
+    let lines = input.iter().filter(|byte| **byte == b'\n').count();
+    let separators = (4 * lines + "GET HTTP/1.1".len()).min(rules.max_size);
+    if input.len() > rules.max_size.saturating_add(separators) { Err(OVERFLOW) } else { Ok(None) }
 }
 
 fn check_block(block: &[u8], start_size: usize, fields: &[Header<'_>], rules: Rules) -> Result<(), Refusal> {

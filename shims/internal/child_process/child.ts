@@ -49,7 +49,12 @@ class Members extends EventEmitter {
     assertString(given.file, "options.file");
     assertArray(args, "options.args");
     const announced = ipc < 0 ? [] : [`NODE_CHANNEL_FD=${ipc}`, `NODE_CHANNEL_SERIALIZATION_MODE=${serialization}`];
-    const options = { ...given, args, envPairs: [...(envPairs as string[]), ...announced] } as SpawnOptions;
+    const options = {
+      __proto__: null,
+      ...given,
+      args,
+      envPairs: [...(envPairs as string[]), ...announced],
+    } as SpawnOptions;
     this.spawnfile = options.file;
     this.spawnargs = options.args;
 

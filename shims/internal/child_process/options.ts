@@ -4,7 +4,7 @@ import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_OUT_OF_RANGE } from "i
 import { process } from "internal/process/object";
 import { ERR_UNKNOWN_SIGNAL } from "internal/process/signals";
 import { signalNumbers } from "internal/signal_names";
-import { assertBoolean, assertInteger, assertObject, assertString } from "internal/validate";
+import { assertBoolean, assertObject, assertString } from "internal/validate";
 import { emitWarning } from "internal/warnings";
 import url from "url";
 
@@ -55,14 +55,15 @@ export function parseKillSignal(signal: unknown): number {
 /** 0 for none. */
 export function parseTimeout(timeout: unknown): number {
   if (timeout === undefined || timeout === null) return 0;
-  assertInteger(timeout, "timeout", 0);
-  return timeout;
+  if (!Number.isInteger(timeout) || (timeout as number) < 0)
+    throw new ERR_OUT_OF_RANGE("timeout", "an unsigned integer", timeout);
+  return timeout as number;
 }
 
 export function parseMaxBuffer(limit: unknown): number {
   if (limit === undefined || limit === null) return Infinity;
-  if (typeof limit !== "number") throw new ERR_INVALID_ARG_TYPE("options.maxBuffer", "number", limit);
-  if (!(limit >= 0)) throw new ERR_OUT_OF_RANGE("options.maxBuffer", ">= 0", limit);
+  if (typeof limit !== "number" || !(limit >= 0))
+    throw new ERR_OUT_OF_RANGE("options.maxBuffer", "a positive number", limit);
   return limit;
 }
 

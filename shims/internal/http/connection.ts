@@ -223,7 +223,8 @@ export class Connection implements Sink {
     if (this.#responses[0] !== response) return;
     if (responseFinished.hasSubscribers) responseFinished.publish({ request, response, socket, server });
     this.#responses.shift();
-    if (!request._consuming) request._dump();
+    if (!request._consuming && !request.readableDidRead) request._dump();
+    if (this.incoming === request && request.complete) this.incoming = undefined;
     if (socket._httpMessage === response) socket._httpMessage = null;
     response.socket = null;
     nextTick(markClosed, response);

@@ -166,7 +166,7 @@ export class Exchange implements Sink {
     (this.incoming as { socket: unknown }).socket = null;
     nextTick(() => {
       markClosed(request);
-      if (!socket.emit("free")) socket.destroy();
+      socket.emit("free");
     });
   }
 

@@ -48,6 +48,7 @@ export class Parser {
   #remaining = 0;
   /** The start of a line or head whose end has not come. */
   #partial: Buffer | undefined;
+  #reentered: Buffer[] | undefined;
 
   constructor(sink: Sink, isRequest: boolean, maxSize: number | undefined, lenient: boolean | undefined) {
     this.#sink = sink;
@@ -70,6 +71,19 @@ export class Parser {
   }
 
   execute(chunk: Buffer): ParseError | undefined {
+    // A stream that is not a socket can deliver more from inside one of our own callbacks.
+    if (this.#reentered) return void this.#reentered.push(chunk);
+    const chunks = (this.#reentered = [chunk]);
+    try {
+      let error;
+      for (let i = 0; i < chunks.length && !error; i++) error = this.#consume(chunks[i]);
+      return error;
+    } finally {
+      this.#reentered = undefined;
+    }
+  }
+
+  #consume(chunk: Buffer): ParseError | undefined {
     const input = this.#partial === undefined ? chunk : Buffer.concat([this.#partial, chunk]);
     this.#partial = undefined;
     for (let at = 0; at < input.length && this.#state !== "stopped";) {

@@ -3,11 +3,12 @@
 import { named } from "internal/define";
 import { AbortError } from "internal/errors";
 import { addAbortListener } from "internal/events/abort";
+import { publish } from "internal/http2/diagnostics";
 import { http2Error } from "internal/http2/errors";
 import { copyHeaders, type Headers, REQUEST_PSEUDO, toFieldList } from "internal/http2/headers";
 import type { Options } from "internal/http2/link";
 import { Http2Session } from "internal/http2/session";
-import { Http2Stream, kFlow } from "internal/http2/stream";
+import { ClientHttp2Stream, type Http2Stream, kFlow } from "internal/http2/stream";
 import { isIP } from "internal/net/address";
 import type { Socket } from "internal/net/socket";
 import { nextTick } from "internal/ticks";
@@ -17,8 +18,6 @@ import net from "net";
 import tls from "tls";
 
 const BODILESS_METHODS: unknown[] = ["GET", "HEAD", "DELETE"];
-
-class ClientHttp2Stream extends Http2Stream {}
 
 class ClientHttp2Session extends Http2Session {
   readonly #scheme: string;
@@ -63,8 +62,10 @@ class ClientHttp2Session extends Http2Session {
       stream[kFlow].open(link.nextId);
       link.nextId += 2;
       stream[kFlow].sendHeaders(fields, endStream);
+      publish(false, "start", { stream, headers });
       nextTick(() => stream.emit("ready"));
     });
+    publish(false, "created", { stream, headers });
     if (endStream) stream.end();
     if (signal) {
       const abort = (): unknown => stream.destroy(new AbortError(undefined, { cause: signal.reason }));

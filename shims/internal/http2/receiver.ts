@@ -3,12 +3,13 @@
 import * as hpack from "binding:hpack";
 import type { Buffer } from "internal/buffer";
 import { CODES } from "internal/http2/constants";
+import { publish } from "internal/http2/diagnostics";
 import { http2Error, Violation } from "internal/http2/errors";
 import { fromFieldList, type Headers, REQUEST_PSEUDO, RESPONSE_PSEUDO } from "internal/http2/headers";
 import type { Link } from "internal/http2/link";
 import { ServerHttp2Stream } from "internal/http2/server_stream";
 import { getUnpackedSettings } from "internal/http2/settings";
-import { type Flow, Http2Stream, kFlow } from "internal/http2/stream";
+import { ClientHttp2Stream, type Flow, kFlow } from "internal/http2/stream";
 import { ACK, END_STREAM, type Frame, FrameReader, TYPES } from "internal/http2/wire";
 import { nextTick } from "internal/ticks";
 import { INT32_MAX } from "internal/validate";
@@ -122,6 +123,7 @@ export class Receiver {
     if (status === 100) this.#emit(flow.stream, "continue");
     if (status >= 200) {
       flow.hasPeerHeaders = true;
+      publish(false, "finish", { stream: flow.stream, headers, flags });
       flow.stream.endAfterHeaders = (flags & END_STREAM) !== 0;
       if (!flow.stream.endAfterHeaders && flow.stream.sentHeaders?.[":method"] !== "HEAD" && status !== 304)
         expectLength(flow, headers);
@@ -158,9 +160,10 @@ export class Receiver {
     const most = (link.options.maxReservedRemoteStreams as number) ?? 200;
     if (!headers || link.isClosed || link.countOpen(false) >= most)
       return link.reset(id, headers ? CODES.CANCEL : CODES.PROTOCOL_ERROR);
-    const stream = new Http2Stream(link);
+    const stream = new ClientHttp2Stream(link);
     stream[kFlow].open(id);
     stream[kFlow].hasSentEnd = true;
+    for (const event of ["created", "start"] as const) publish(false, event, { stream, headers });
     this.#emit(link.session, "stream", stream.end(), headers, flags, fields);
   }
 

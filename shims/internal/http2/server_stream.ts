@@ -4,6 +4,7 @@ import fs from "fs";
 import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { currentDate } from "internal/http/fields";
 import { CODES } from "internal/http2/constants";
+import { publish } from "internal/http2/diagnostics";
 import { http2Error } from "internal/http2/errors";
 import { copyHeaders, type Headers, REQUEST_PSEUDO, RESPONSE_PSEUDO, toFieldList } from "internal/http2/headers";
 import type { Link, Options } from "internal/http2/link";
@@ -28,6 +29,7 @@ export class ServerHttp2Stream extends Http2Stream {
     super(link);
     this.#request = request;
     this[kFlow].open(id);
+    for (const event of ["created", "start"] as const) publish(true, event, { stream: this, headers: request });
   }
 
   get headRequest(): boolean {
@@ -58,6 +60,7 @@ export class ServerHttp2Stream extends Http2Stream {
     this.sentHeaders = headers;
     this[kFlow].waitsForTrailers = Boolean(options.waitForTrailers);
     this[kFlow].sendHeaders(fields, endsStream);
+    publish(true, "finish", { stream: this, headers, flags: Number(endsStream) });
     if (endsStream && !this.writableEnded) this.end();
   }
 

@@ -183,7 +183,11 @@ export class Http2Session extends EventEmitter {
       return false;
     }
     const sentAt = now();
-    link.pings.push((echo) => (echo ? callback(null, now() - sentAt, echo) : callback(http2Error("PING_CANCEL"))));
+    link.pings.push((echo) =>
+      echo
+        ? callback(null, now() - sentAt, Buffer.from(Uint8Array.from(echo).buffer))
+        : callback(http2Error("PING_CANCEL")),
+    );
     link.writer.frame(TYPES.PING, 0, 0, Buffer.from(asBuffer(payload)));
     return true;
   }
@@ -271,11 +275,11 @@ export class Http2Session extends EventEmitter {
   }
 
   ref(): void {
-    this[kLink].socket?.ref();
+    this[kLink].socket?.ref?.();
   }
 
   unref(): void {
-    this[kLink].socket?.unref();
+    this[kLink].socket?.unref?.();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

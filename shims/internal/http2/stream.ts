@@ -1,8 +1,9 @@
 // `Http2Stream`: one exchange's data in both directions, under flow control.
 
-import type { Buffer } from "internal/buffer";
+import { Buffer } from "internal/buffer";
 import { AbortError } from "internal/errors";
 import { codeName, CODES } from "internal/http2/constants";
+import { publish } from "internal/http2/diagnostics";
 import { http2Error } from "internal/http2/errors";
 import { copyHeaders, type Headers, toFieldList } from "internal/http2/headers";
 import type { Link } from "internal/http2/link";
@@ -136,6 +137,7 @@ export class Flow {
     this.isClosed = true;
     this.rstCode = code;
     clearTimeout(this.timer);
+    publish(this.link.isServer, "close", { stream });
     if (stream.writableEnded) return;
     this.wasAborted = true;
     stream.emit("aborted");
@@ -171,7 +173,7 @@ export class Http2Stream extends Duplex {
   timeout: unknown;
 
   constructor(link: Link, options?: object) {
-    super({ ...options, allowHalfOpen: true, autoDestroy: false });
+    super({ ...options, allowHalfOpen: true, autoDestroy: false, decodeStrings: false });
     this[kFlow] = new Flow(link, this);
     // No reading ahead, so that it shows whether the program wants the data at all.
     this._readableState.readingMore = true;
@@ -270,10 +272,18 @@ export class Http2Stream extends Duplex {
     this[kFlow].creditPeer();
   }
 
+  override _writev(chunks: { chunk: unknown; encoding: string }[], done: Done): void {
+    const parts = chunks.map(({ chunk, encoding }) =>
+      typeof chunk === "string" ? Buffer.from(chunk, encoding) : (chunk as Buffer),
+    );
+    this._write(Buffer.concat(parts), "buffer", done);
+  }
+
   override _write(chunk: unknown, encoding: string, done: Done): void {
     if (this.pending && !this.closed) return void this.once("ready", () => this._write(chunk, encoding, done));
     this.ensureHeaders();
-    this[kFlow].sendData(chunk as Uint8Array, done);
+    publish(this[kFlow].link.isServer, "bodyChunkSent", { stream: this, writev: false, data: chunk, encoding });
+    this[kFlow].sendData(typeof chunk === "string" ? Buffer.from(chunk, encoding) : (chunk as Uint8Array), done);
   }
 
   override _final(done: Done): void {
@@ -282,6 +292,7 @@ export class Http2Stream extends Duplex {
     this.ensureHeaders();
     flow.isReadyForTrailers = flow.waitsForTrailers && !flow.hasSentEnd && !flow.isClosed;
     if (!flow.isReadyForTrailers || !this.emit("wantTrailers")) flow.sendEnd();
+    publish(flow.link.isServer, "bodySent", { stream: this });
     done();
   }
 
@@ -293,7 +304,11 @@ export class Http2Stream extends Duplex {
     link.streams.delete(this.id!);
     link.waiting.delete(this);
     const isClean = flow.rstCode === CODES.NO_ERROR || flow.rstCode === CODES.CANCEL;
-    done(error ?? (isClean ? null : http2Error("STREAM_ERROR", codeName(flow.rstCode))));
+    const failure = error ?? (isClean ? null : http2Error("STREAM_ERROR", codeName(flow.rstCode)));
+    if (failure) publish(link.isServer, "error", { stream: this, error: failure });
+    done(failure);
     link.proceed();
   }
 }
+
+export class ClientHttp2Stream extends Http2Stream {}

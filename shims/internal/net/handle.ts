@@ -2,7 +2,7 @@
 
 import * as pipes from "binding:pipes";
 import type { Frame } from "internal/async_context";
-import { EAGAIN } from "internal/errno";
+import { EAGAIN, EBADF } from "internal/errno";
 import { deferClose, deferCompletion, Watcher } from "internal/loop";
 import { asBuffer, Buffer } from "internal/buffer";
 
@@ -24,6 +24,7 @@ export interface Address {
 /** A byte stream. Statuses are 0 or a negative errno. TLS implements this on top of another one. */
 export interface Handle {
   readonly fd: number;
+  owner?: object;
   bytesRead: number;
   bytesWritten: number;
   /** Gets each chunk while reading is started, and last `EOF` or an errno. */
@@ -63,6 +64,10 @@ export class DescriptorHandle implements Handle {
   /** Chooses the asynchronous context of later reads, as when a pooled socket is reused. */
   set frame(frame: Frame) {
     this.#watcher.frame = frame;
+  }
+
+  set owner(socket: object) {
+    this.#watcher.owner = socket;
   }
 
   readStart(): void {
@@ -106,6 +111,7 @@ export class DescriptorHandle implements Handle {
   }
 
   write(data: string | Uint8Array, done: (status: number) => void): number {
+    if (this.fd < 0) return EBADF;
     if (this.#isBlocking) {
       this.bytesWritten += Buffer.byteLength(data);
       return pipes.writeAll(this.fd, data);

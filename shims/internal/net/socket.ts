@@ -66,6 +66,7 @@ export function parseDuration(value: unknown, name: string): number {
 /** Gives `socket` the handle that it reads and writes from now on. */
 export function attachHandle(socket: Socket, handle: Handle): void {
   socket._handle = handle;
+  handle.owner = socket;
   handle.onRead = (data) => onRead(socket, data);
   if (!socket[kIsReferenced]) handle.unref();
 }
@@ -248,7 +249,7 @@ class Members extends Duplex {
   }
 
   get bufferSize(): number | undefined {
-    return this._handle ? this.writableLength : undefined;
+    return this._handle || this.connecting ? this.writableLength : undefined;
   }
 
   get bytesRead(): number {

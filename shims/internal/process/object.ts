@@ -25,6 +25,7 @@ export interface Process extends EventEmitter {
   stdin: Duplex & { isTTY?: boolean };
   stdout: Duplex & { isTTY?: boolean; columns?: number };
   stderr: Duplex & { isTTY?: boolean; columns?: number };
+  abort(): never;
   cwd(): string;
   exit(code?: unknown): never;
   reallyExit(code: number): never;

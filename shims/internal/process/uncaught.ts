@@ -1,6 +1,7 @@
 // What happens to an exception that reaches the event loop.
 
 import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
+import { getOption } from "internal/options";
 import { emitExit, getExitCode, reallyExit, setExitCode } from "internal/process/exit";
 import { describeFatal } from "internal/process/fatal_report";
 import { process } from "internal/process/object";
@@ -47,6 +48,10 @@ export function interceptUncaught(by: (error: unknown) => boolean): void {
 function offerToProgram(error: unknown, origin: Origin): boolean {
   process.emit("uncaughtExceptionMonitor", error, origin);
   if (interceptor?.(error)) return true;
+  if (captureCallback === null && getOption("--abort-on-uncaught-exception")) {
+    reportFatal(error, describeFatal(error));
+    process.abort();
+  }
   if (captureCallback === null) return process.emit("uncaughtException", error, origin);
   captureCallback(error);
   return true;

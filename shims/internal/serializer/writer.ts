@@ -11,6 +11,7 @@ import {
   VIEW_TRACKS_LENGTH,
   VIEW_TYPES,
 } from "internal/serializer/format";
+import { env } from "internal/process/env";
 import { hostTypeOf, kHostType } from "internal/serializer/host";
 import { className } from "internal/util/inspect/naming";
 import { dateValue, functionSource, isDetached, objectToString, plainRegExp, unbox } from "internal/util/intrinsics";
@@ -39,6 +40,7 @@ export class Writer implements Sink {
   readonly ids = new Map<unknown, number>();
   /** Buffers that travel beside the bytes, each with its number. */
   readonly transferred = new Map<ArrayBufferLike, number>();
+  readonly environment: object = env;
   length = 0;
   treatsViewsAsHostObjects = false;
   #bytes: Uint8Array = new Uint8Array();

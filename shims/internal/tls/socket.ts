@@ -2,7 +2,7 @@
 
 import * as binding from "binding:tls";
 import { asBuffer } from "internal/buffer";
-import { defineError, ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_OUT_OF_RANGE } from "internal/errors";
+import { defineError, ERR_INVALID_ARG_TYPE, ERR_OUT_OF_RANGE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { connectionReset } from "internal/http/errors";
 import { isIP, normalizeArguments } from "internal/net/address";
@@ -282,11 +282,9 @@ export function connect(...args: unknown[]): TLSSocket {
   const transport = given.socket as Socket | undefined;
   assertFunction(check, "options.checkServerIdentity");
   if (servername && isIP(servername)) {
-    throw new ERR_INVALID_ARG_VALUE(
-      "options.servername",
-      servername,
-      "Setting the TLS ServerName to an IP address is not permitted.",
-    );
+    const message =
+      "Setting the TLS ServerName to an IP address is not permitted by RFC 6066. This will be ignored in a future version.";
+    emitWarning(message, "DeprecationWarning", "DEP0123");
   }
   const rejectUnauthorized =
     given.rejectUnauthorized === undefined ? checksByDefault() : given.rejectUnauthorized !== false;

@@ -78,7 +78,7 @@ function adaptProcess({ hasStdin, pid, env }: Briefing): void {
   const refusal = (operation: string) => (): never => {
     throw new ERR_WORKER_UNSUPPORTED_OPERATION(operation);
   };
-  const disabled = ["abort", "chdir", "setuid", "seteuid", "setgid", "setegid", "setgroups", "initgroups"];
+  const disabled = ["abort", "chdir", "execve", "setuid", "seteuid", "setgid", "setegid", "setgroups", "initgroups"];
   if (env.NODE_CHANNEL_FD) {
     disabled.push("send", "disconnect");
     for (const name of ["channel", "connected"])

@@ -8,10 +8,10 @@ use sys::{Fd, Pid, Signal, vfs};
 
 use crate::convert::{OrErrno, Text, status};
 
-fn spawn(options: Object<'_>) -> Result<OrErrno<List<(Pid, Fd)>>> {
+fn command(options: &Object<'_>) -> Result<Command> {
     let owned = |text: &Text| text.to_str().into_owned();
     let env: Vec<List<(Text, Text)>> = options.get("env")?;
-    let command = Command {
+    Ok(Command {
         file: owned(&options.get("file")?),
         args: options.get::<_, Vec<Text>>("args")?.iter().map(owned).collect(),
         env: env.iter().map(|List((name, value))| (owned(name), owned(value))).collect(),
@@ -22,8 +22,11 @@ fn spawn(options: Object<'_>) -> Result<OrErrno<List<(Pid, Fd)>>> {
             (_, true) => Grouping::Lead,
             (_, false) => Grouping::Inherit,
         },
-    };
-    Ok(OrErrno(kernel::spawn(&command).map(|child| List((child.pid, child.exit)))))
+    })
+}
+
+fn spawn(options: Object<'_>) -> Result<OrErrno<List<(Pid, Fd)>>> {
+    Ok(OrErrno(kernel::spawn(&command(&options)?).map(|child| List((child.pid, child.exit)))))
 }
 
 fn wait(exit: Fd) -> OrErrno<List<(u8, Signal)>> {
@@ -53,6 +56,8 @@ pub fn register(binding: &Object<'_>) -> Result<()> {
     binding.set("parentPid", Func::from(|| kernel::whoami().parent))?;
     binding.set("exit", Func::from(|status: u8| kernel::exit(status)))?;
     binding.set("spawn", Func::from(spawn))?;
+    binding
+        .set("exec", Func::from(|options: Object| command(&options).map(|command| kernel::exec(&command).to_uv())))?;
     binding.set("wait", Func::from(wait))?;
     binding.set("kill", Func::from(|target: i32, signal: Signal| status(kernel::kill(target, signal))))?;
     binding.set("setDisposition", Func::from(set_disposition))?;

@@ -147,6 +147,7 @@ impl<'js> Writer<'js> {
         }
         // SAFETY: it only reads the class of a live value.
         let is_ordinary = unsafe { qjs::JS_GetClassID(object.as_raw()) } == ORDINARY_CLASS;
+        let is_ordinary = is_ordinary || (object.is_proxy() && self.sink.get::<_, Object>("environment")? == object);
         let is_array = object.is_array() && !object.is_proxy();
         if !is_array && (!is_ordinary || object.contains_key(self.host_marker.clone())?) {
             return self.delegate(object.into_value());

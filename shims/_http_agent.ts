@@ -1,0 +1,3 @@
+import { Agent, shared } from "internal/http/agent";
+
+export default { Agent, globalAgent: shared.globalAgent };

@@ -1,0 +1,3 @@
+import { IncomingMessage } from "internal/http/incoming";
+
+export default { IncomingMessage };

@@ -1,0 +1,3 @@
+import { createSecureContext, SecureContext } from "internal/tls/context";
+
+export default { createSecureContext, SecureContext };
