@@ -14,8 +14,19 @@ import { patchable } from "internal/fs/patchable";
 import { Dirent, Stats } from "internal/fs/stats";
 import { ReadStream, WriteStream } from "internal/fs/streams";
 import * as sync from "internal/fs/sync";
+import { Utf8Stream } from "internal/fs/utf8_stream";
 import { watch } from "internal/fs/watch";
 import { unwatchFile, watchFile } from "internal/fs/watch_file";
+import { warnDeprecated } from "internal/util/deprecate";
+
+// Plain functions, since programs call them with `new` too.
+function createReadStream(path: unknown, options?: unknown): ReadStream {
+  return new fs.ReadStream(path, options);
+}
+
+function createWriteStream(path: unknown, options?: unknown): WriteStream {
+  return new fs.WriteStream(path, options);
+}
 
 const fs = Object.assign(patchable as object, {
   ...callbacks,
@@ -78,8 +89,8 @@ const fs = Object.assign(patchable as object, {
   utimesSync: syncForm(metadata.utimes),
   closeSync: syncForm(descriptors.close),
   cpSync,
-  createReadStream: (path: unknown, options?: unknown): ReadStream => new fs.ReadStream(path, options),
-  createWriteStream: (path: unknown, options?: unknown): WriteStream => new fs.WriteStream(path, options),
+  createReadStream,
+  createWriteStream,
   // Only macOS can change the mode of a symlink.
   lchmod: undefined,
   lchmodSync: undefined,
@@ -101,9 +112,18 @@ const fs = Object.assign(patchable as object, {
   WriteStream,
   FileReadStream: ReadStream,
   FileWriteStream: WriteStream,
+  Utf8Stream,
   _toUnixTimestamp: toUnixTimestamp,
   constants,
 });
+
+for (const name of ["F_OK", "R_OK", "W_OK", "X_OK"] as const) {
+  const get = (): number => {
+    warnDeprecated(`fs.${name} is deprecated, use fs.constants.${name} instead`, "DEP0176");
+    return constants[name];
+  };
+  Object.defineProperty(fs, name, { get, configurable: true });
+}
 
 // A getter, by which packages tell that the promise forms are Node's own.
 Object.defineProperty(fs, "promises", { get: () => promises, enumerable: true, configurable: true });

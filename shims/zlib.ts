@@ -1,6 +1,7 @@
 import * as binding from "binding:zlib";
 import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
+import { warnDeprecated } from "internal/util/deprecate";
 import { assertUint32 } from "internal/validate";
 import { codes, constants } from "internal/zlib/constants";
 import type { Options } from "internal/zlib/formats";
@@ -32,7 +33,7 @@ function crc32(data: unknown, start: unknown = 0): number {
     throw new ERR_INVALID_ARG_TYPE("data", ["Buffer", "TypedArray", "DataView", "string"], data);
   }
   assertUint32(start, "value");
-  return binding.crc32(data, start);
+  return binding.crc32(data, start) >>> 0;
 }
 
 const zlib = { crc32 } as Exports & { crc32: typeof crc32; constants: typeof constants; codes: typeof codes };
@@ -40,7 +41,9 @@ const fixed = (value: unknown, enumerable = true): PropertyDescriptor => ({ valu
 
 for (const [name, mode] of Object.entries(MODES)) {
   const Class: Engine = es5Class(class extends ZlibStream {}, function (options?: Options): unknown {
-    return (this as unknown) instanceof Class ? ZlibStream.call(this, options, mode) : new Class(options);
+    if ((this as unknown) instanceof Class) return ZlibStream.call(this, options, mode);
+    warnDeprecated(`Instantiating ${name} without the 'new' keyword has been deprecated.`, "DEP0184");
+    return new Class(options);
   });
   Object.defineProperty(Class, "name", { value: name });
   const verb = name[0].toLowerCase() + name.slice(1);

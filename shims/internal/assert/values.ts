@@ -11,13 +11,13 @@ import { inspect } from "internal/util/inspect";
 import { isRegExp } from "internal/util/types";
 
 /** `assert`, `assert.strict` and `Assert`'s `ok` each need a function of their own, to hang properties on. */
-export function makeOk(name: string): (value?: unknown, message?: unknown) => void {
+export function makeOk(name: string, wrapper?: Function): (value?: unknown, message?: unknown) => void {
   function ok(this: Receiver, ...args: unknown[]): void {
     if (args[0]) return;
     const [actual, given] = args;
     const failure = { actual, expected: true, message: given, operator: "==", stackStartFn: ok };
     if (args.length === 0) failWith(this, failure, "No value argument passed to `assert.ok()`");
-    const expression = given === undefined || given === null ? callingExpression(ok) : undefined;
+    const expression = given === undefined || given === null ? callingExpression(wrapper ?? ok) : undefined;
     failWith(this, failure, expression && `The expression evaluated to a falsy value:\n\n  ${expression}\n`);
   }
   return named(name, ok);

@@ -19,6 +19,7 @@ import {
 } from "internal/fs/job";
 import { patchable } from "internal/fs/patchable";
 import { nextTick } from "internal/ticks";
+import { warnDeprecated } from "internal/util/deprecate";
 import { kCustomPromisify, kResultNames } from "internal/util/promisify";
 import { assertFunction } from "internal/validate";
 
@@ -69,7 +70,9 @@ export function close(fd: unknown, callback: unknown = throwIfFailed): void {
 export function existsSync(path: unknown): boolean {
   try {
     return binding.access(typeof path === "string" ? path : toPath(path), 0) === 0;
-  } catch {
+  } catch (error) {
+    if ((error as { code?: string }).code === "ERR_INVALID_ARG_TYPE")
+      warnDeprecated("Passing invalid argument types to fs.existsSync is deprecated", "DEP0187");
     return false;
   }
 }

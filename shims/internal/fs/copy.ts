@@ -13,7 +13,7 @@ import { lastStats, type Stats, typeOf } from "internal/fs/stats";
 import { dirname, join, resolve } from "internal/path/posix";
 import { SystemError } from "internal/system_error";
 import { isPromise } from "internal/util/types";
-import { assertFunction, assertObject, type Callback } from "internal/validate";
+import { assertBoolean, assertFunction, assertObject, type Callback } from "internal/validate";
 
 type Switch = "dereference" | "errorOnExist" | "force" | "preserveTimestamps" | "recursive" | "verbatimSymlinks";
 type Settings = Record<Switch, boolean> & { mode: number; filter: Callback | undefined };
@@ -39,7 +39,9 @@ function toSettings(options: unknown = {}): Settings {
   const { filter } = options;
   const settings = { force: booleanOption(options, "force", true), mode: toBits(options.mode), filter } as Settings;
   for (const name of ["dereference", "errorOnExist", "preserveTimestamps", "recursive", "verbatimSymlinks"] as const) {
-    settings[name] = booleanOption(options, name);
+    const value = name in options ? options[name] : false;
+    assertBoolean(value, `options.${name}`);
+    settings[name] = value;
   }
   if (settings.dereference && settings.verbatimSymlinks)
     throw new ERR_INCOMPATIBLE_OPTION_PAIR("dereference", "verbatimSymlinks");

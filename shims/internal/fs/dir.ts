@@ -1,6 +1,6 @@
 // `fs.opendir` and `Dir`.
 
-import { ERR_INVALID_THIS } from "internal/errors";
+import { ERR_INVALID_THIS, ERR_MISSING_ARGS } from "internal/errors";
 import { type Options, toOptions, toPath } from "internal/fs/arguments";
 import { listDirents } from "internal/fs/entries";
 import { ERR_DIR_CLOSED, ERR_DIR_CONCURRENT_OPERATION } from "internal/fs/errors";
@@ -19,6 +19,7 @@ export class Dir {
   #pendingCount = 0;
 
   constructor(path: string, options: Options) {
+    if (path === undefined) throw new ERR_MISSING_ARGS("handle");
     this.#path = path;
     this.#options = options;
     this.#load(path);

@@ -80,6 +80,8 @@ export function makeDirectories(path: string, mode: number): string | undefined 
       missing.push(dirname(next));
       continue;
     }
+    // A working directory that was removed exists, and yet holds nothing.
+    if (next === "." && missing.length > 1) check(ENOENT, "mkdir", path);
     if (status === 0) first ??= next;
     else if (typeOf(next, true) !== S_IFDIR)
       check(status === EEXIST && next !== path ? ENOTDIR : status, "mkdir", path);

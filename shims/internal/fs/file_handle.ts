@@ -107,11 +107,13 @@ export class FileHandle extends EventEmitter {
   ): Promise<{ bytesRead: number; buffer: unknown }> {
     return this.use("read", async (fd) => {
       let args = [target];
+      const fields = target as Record<string, unknown> | undefined;
+      if (fields?.length === null) args = [{ ...fields, length: undefined }];
       if (ArrayBuffer.isView(target)) {
         const isOptions = typeof offset === "object" && offset !== null;
-        args = isOptions
-          ? [target, offset]
-          : [target, offset, length ?? target.byteLength - Number(offset ?? 0), position];
+        if (isOptions) assertObject(offset, "options");
+        const range = isOptions ? (offset as Record<string, unknown>) : { offset, length, position };
+        args = [target, range.offset, range.length ?? target.byteLength - Number(range.offset ?? 0), range.position];
       }
       const [job, buffer] = descriptors.read(fd, args);
       return bare({ bytesRead: await runAsPromise(job), buffer });
@@ -240,6 +242,7 @@ export async function writeFile(file: unknown, data: unknown, given?: unknown, f
         const bytes = ArrayBuffer.isView(chunk) ? chunk : Buffer.from(chunk as string, options.encoding || "utf8");
         await runAsPromise(contents.writeFile(fd, bytes, { signal: options.signal }));
       }
+      throwIfAborted(options.signal);
       if (flush) await runAsPromise(descriptors.fsync(fd));
     });
   } finally {

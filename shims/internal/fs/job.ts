@@ -89,8 +89,7 @@ export function callbackForm<T>(operation: Operation<T>, required: number): (...
   const form = (...args: unknown[]): void => {
     const given = args.length > required ? args[args.length - 1] : undefined;
     const callback = takeCallback(args, required);
-    // Without a callback, the last argument is more likely a wrong callback than wrong options.
-    if (callback === undefined && args.length > required) args.pop();
+
     const job = operation(...args);
     assertFunction(callback ?? given, "cb");
     runWithCallback(job, callback as Callback<T>);

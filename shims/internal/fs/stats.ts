@@ -4,6 +4,7 @@ import * as binding from "binding:fs";
 import type { Buffer } from "internal/buffer";
 import { es5Class } from "internal/es5_class";
 import { constants } from "internal/fs/constants";
+import { warnDeprecated } from "internal/util/deprecate";
 
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK, S_IFBLK, S_IFCHR, S_IFIFO, S_IFSOCK } = constants;
 export const BLOCK_SIZE = 4096;
@@ -67,6 +68,7 @@ const COUNTS = [
 ];
 
 export const Stats = es5Class(class extends StatsBase<number> {}, function Stats(...values: number[]) {
+  warnDeprecated("fs.Stats constructor is deprecated.", "DEP0180");
   for (const [index, name] of COUNTS.entries()) Reflect.set(this, name, values[index]);
 });
 const statsPrototype = Stats.prototype;

@@ -1,7 +1,7 @@
 // `fs.ReadStream` and `fs.WriteStream`.
 
 import { Buffer } from "internal/buffer";
-import { ERR_INVALID_ARG_TYPE, ERR_METHOD_NOT_IMPLEMENTED, ERR_OUT_OF_RANGE } from "internal/errors";
+import { ERR_INVALID_ARG_TYPE, ERR_INVALID_THIS, ERR_METHOD_NOT_IMPLEMENTED, ERR_OUT_OF_RANGE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { type Options, toFd, toOptions, toPath } from "internal/fs/arguments";
 import { wantsFlush } from "internal/fs/contents";
@@ -159,6 +159,7 @@ class ReadMembers extends ReadBase {
   }
 
   get autoClose(): boolean {
+    if (!this._readableState) throw new ERR_INVALID_THIS("ReadStream");
     return this._readableState.autoDestroy;
   }
 
@@ -256,6 +257,7 @@ class WriteMembers extends WriteBase {
   }
 
   get autoClose(): boolean {
+    if (!this._writableState) throw new ERR_INVALID_THIS("WriteStream");
     return this._writableState.autoDestroy;
   }
 

@@ -5,7 +5,7 @@ import { addAbortListener } from "internal/events/abort";
 import { duplexFrom } from "internal/stream/duplex_from";
 import { ERR_STREAM_DESTROYED, ERR_STREAM_PREMATURE_CLOSE, ERR_STREAM_UNABLE_TO_PIPE } from "internal/stream/errors";
 import { finished } from "internal/stream/finished";
-import { isThenable } from "internal/stream/from";
+
 import { destroyAny } from "internal/stream/lifecycle";
 import * as probe from "internal/stream/probe";
 import type { AnyStream } from "internal/stream/probe";
@@ -200,17 +200,18 @@ class Pipeline {
   /** A last function's result, as the stream that `pipeline` returns. */
   #collect(result: unknown, shouldEnd: boolean): PassThrough {
     const output = new PassThrough({ objectMode: true });
-    if (isThenable(result)) {
+    const then = (result as PromiseLike<unknown> | undefined)?.then;
+    if (typeof then === "function") {
       const done = this.#track();
       const succeed = (value: unknown): void => {
         this.#value = value;
         if (value != null) output.write(value);
         if (shouldEnd) output.end();
-        done();
+        nextTick(done);
       };
-      result.then(succeed, (error) => {
+      then.call(result, succeed, (error) => {
         output.destroy(error);
-        done(error);
+        nextTick(done, error);
       });
     } else if (probe.isAsyncIterable(outputOf(result))) {
       this.#trackPromise(pumpToNode(chunksOfStage(result), output, shouldEnd));

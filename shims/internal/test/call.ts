@@ -72,8 +72,17 @@ export function enforce({ timeout = Infinity, signal }: Limits, fail: (error: Fa
 }
 
 /** A body with a second parameter is over when it calls that. */
-export async function callBody(body: Function, context: object, activity: Activity): Promise<void> {
-  if (body.length < 2) return void (await activities.run(activity, () => body.call(context, context)));
+export async function callBody(
+  body: Function,
+  context: object,
+  activity: Activity,
+  onReturned?: () => void,
+): Promise<void> {
+  if (body.length < 2) {
+    const result: unknown = activities.run(activity, () => body.call(context, context));
+    if (!isThenable(result)) onReturned?.();
+    return void (await result);
+  }
   const { promise, resolve, reject } = Promise.withResolvers<void>();
   let calls = 0;
   const done = (error?: unknown): void => {
@@ -96,6 +105,8 @@ export interface Hook extends Limits {
   kind: HookKind;
   body: Function;
   place: Place;
+  /** Its body has returned, and not a promise. */
+  hasReturned?: boolean;
 }
 
 /** Resolves to the hook's failure, if it has one. */
@@ -113,6 +124,6 @@ export function runHook(hook: Hook, node: TestNode): Promise<Failure | undefined
     const fail = (error: Failure): void => end(error.cause);
     const activity: Activity = { node, label: `Test hook "${hook.kind}"`, place: hook.place, isOver: false, fail };
     const lift = enforce(hook, fail);
-    callBody(hook.body, node.context, activity).then(() => end(undefined, false), end);
+    callBody(hook.body, node.context, activity, () => (hook.hasReturned = true)).then(() => end(undefined, false), end);
   });
 }

@@ -5,6 +5,7 @@ import { getListOption, getOption, UsageError } from "internal/options";
 import { exit, setExitCode } from "internal/process/exit";
 import { process } from "internal/process/object";
 import { writeStandard } from "internal/process/stdio";
+import { declineCoverageFlags } from "internal/test/coverage";
 import type { EventData } from "internal/test/events";
 import { attachReporters } from "internal/test/reporting";
 import { findTestFiles, run } from "internal/test/run";
@@ -20,8 +21,7 @@ function shardFromFlag(): object | undefined {
 }
 
 programs.test = () => {
-  if (getOption("--experimental-test-coverage"))
-    throw new UsageError("--experimental-test-coverage is not supported by nodecell");
+  declineCoverageFlags();
   const globPatterns = process.argv.slice(1);
   const isolation = getOption("--test-isolation");
   const watch = !!getOption("--watch");

@@ -1,6 +1,7 @@
 // The object that the body of a test, suite or hook is given.
 
 import assert from "assert";
+import { makeOk } from "internal/assert/values";
 import { process } from "internal/process/object";
 import { type HookKind, placeOfCaller } from "internal/test/call";
 import { failure } from "internal/test/failure";
@@ -90,7 +91,7 @@ export class TestContext extends SuiteContext {
     for (const [name, assertion] of [...standard, ...Object.entries(snapshotAssertions), ...registered]) {
       counted[name] = (...args: unknown[]): unknown => {
         nodeOf(this).plan?.count();
-        return Reflect.apply(assertion, this, args);
+        return Reflect.apply(assertion === assert ? makeOk(name, counted[name]) : assertion, this, args);
       };
     }
     return (this.#assert = counted);

@@ -6,6 +6,7 @@ import { exit, setExitCode } from "internal/process/exit";
 import { process } from "internal/process/object";
 import { handleUncaught, type Origin } from "internal/process/uncaught";
 import { activities } from "internal/test/call";
+import { declineCoverageFlags } from "internal/test/coverage";
 import { type Emit, Tally, TestsStream } from "internal/test/events";
 import { failure } from "internal/test/failure";
 import { TestNode } from "internal/test/node";
@@ -115,6 +116,7 @@ export function selectionFromFlags(): Selection {
 
 /** The harness of a file that is run as a program, by `node` or by `node --test`. */
 function createOwnHarness(): Harness {
+  declineCoverageFlags();
   const stream = isChild() ? undefined : new TestsStream();
   const reported = stream && attachReporters(stream);
   const harness: Harness = new Harness(

@@ -124,7 +124,7 @@ class MockPropertyContext {
     this.restore = () => void Object.defineProperty(object, name, descriptor);
     Object.defineProperty(object, name, {
       get: () => this.#access("get", this.#value),
-      set: (value) => this.mockImplementation(value),
+      set: this.mockImplementation.bind(this),
     });
   }
 

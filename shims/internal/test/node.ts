@@ -9,7 +9,7 @@ import { abortFailure, activities, type Activity, callBody, concurrencyOf, enfor
 import { type Hook, type HookKind, type Limits, limitsOf, runHook } from "internal/test/call";
 import { SuiteContext, TestContext } from "internal/test/context";
 import { type Emit, type EventData, millisecondsSince, type Place } from "internal/test/events";
-import { type Failure, failure, isFailure } from "internal/test/failure";
+import { type Failure, failure, isCancellation, isFailure } from "internal/test/failure";
 import type { MockTracker } from "internal/test/mock";
 import { Plan } from "internal/test/plan";
 import { isSelected, type Selection } from "internal/test/selection";
@@ -191,8 +191,10 @@ export class TestNode {
     this.#hooks.push(hook);
     // A test is under way already. A suite's hooks wait for its turn.
     if (kind !== "before" || this.type === "suite") return;
-    const run = (): Promise<Failure | undefined> => runHook(hook, this);
-    this.#preparing = this.#preparing?.then((error) => error ?? run()) ?? run();
+    const earlier = this.#preparing;
+    const isTurn = this.#ownHooks("before").every((other) => other === hook || other.hasReturned);
+    const started = isTurn ? runHook(hook, this) : undefined;
+    this.#preparing = Promise.resolve(earlier).then((error) => error ?? started ?? runHook(hook, this));
   }
 
   #ownHooks(kind: HookKind): Hook[] {
@@ -246,6 +248,7 @@ export class TestNode {
   stop(error: Failure): void {
     this.error ??= error;
     this.#stopped.resolve();
+    if (isCancellation(error)) (this.#controller ??= new AbortController()).abort();
   }
 
   /** Stops every test that has not finished. */
@@ -274,7 +277,7 @@ export class TestNode {
       this.#judgeExpectation();
     }
     await this.#endChildren();
-    if (this.error) this.#controller?.abort();
+
     if (isRun) {
       const inherited = this.type === "test" ? this.#inheritedHooks("afterEach") : [];
       await this.#runHooks(inherited);
@@ -324,13 +327,13 @@ export class TestNode {
   }
 
   async #endChildren(): Promise<void> {
+    this.#activity.isOver = true;
     // Children that have only their own bookkeeping left are not late.
     if (!this.isIdle && !this.error) await new Promise<void>((resolve) => nextTick(resolve));
     this.state = "ending";
-    this.#activity.isOver = true;
     if (this.children.length === 0) return;
     for (const child of this.children) {
-      if (child.state === "declared" || child.state === "running") {
+      if (child.state !== "dropped" && !child.#activity.isOver) {
         child.stop(failure("test did not finish before its parent and was cancelled", "cancelledByParent"));
       }
     }

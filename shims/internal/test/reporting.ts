@@ -4,6 +4,7 @@ import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { WriteStream } from "internal/fs/streams";
 import { importModule, workingFolderUrl } from "internal/modules/esm/import";
 import { getListOption } from "internal/options";
+import { setExitCode } from "internal/process/exit";
 import { process } from "internal/process/object";
 import { handleUncaught } from "internal/process/uncaught";
 import { compose } from "internal/stream/compose";
@@ -13,6 +14,8 @@ import { isNodeStream } from "internal/stream/probe";
 import type { Readable } from "internal/stream/readable";
 import { PassThrough } from "internal/stream/transform";
 import reporters from "test/reporters";
+
+const REPORTER_FAILED = 7;
 
 async function loadReporter(name: string): Promise<unknown> {
   if (Object.hasOwn(reporters, name))
@@ -37,7 +40,7 @@ async function report(events: Readable, name: string, place: string): Promise<vo
 /** Resolves once every report is written. */
 export function attachReporters(events: Readable): Promise<unknown> {
   const [named, given] = [getListOption("--test-reporter"), getListOption("--test-reporter-destination")];
-  const names = named.length > 0 ? named : ["spec"];
+  const names = named.length + given.length > 0 ? named : ["spec"];
   const places = names.length === 1 && given.length === 0 ? ["stdout"] : given;
   if (names.length !== places.length) {
     throw new ERR_INVALID_ARG_VALUE(
@@ -49,7 +52,7 @@ export function attachReporters(events: Readable): Promise<unknown> {
   const reports = names.map((name, index) => report(events, name, places[index]));
   return Promise.all(reports).catch((error) => {
     // The harness would take it for a test's, and has no reporter to say so.
-    process.removeAllListeners("uncaughtException");
+    process.removeAllListeners("uncaughtException").once("exit", () => setExitCode(REPORTER_FAILED));
     handleUncaught(error, "uncaughtException");
   });
 }

@@ -2,7 +2,7 @@
 
 import { resources } from "binding:kernel";
 import { withoutFlags } from "internal/cli/watch";
-import { ERR_FEATURE_UNAVAILABLE_ON_PLATFORM, ERR_INVALID_ARG_VALUE } from "internal/errors";
+import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { booleanOption } from "internal/fs/arguments";
 import { existsSync } from "internal/fs/callbacks";
 import { globSync } from "internal/fs/sync";
@@ -13,6 +13,7 @@ import { getOption } from "internal/options";
 import { basename, resolve } from "internal/path/posix";
 import { process } from "internal/process/object";
 import { concurrencyOf, limitsOf } from "internal/test/call";
+import { declineCoverage } from "internal/test/coverage";
 import { Tally, TestsStream } from "internal/test/events";
 import { type Launch, runFiles } from "internal/test/file_run";
 import { Harness, isChild, setHarness } from "internal/test/harness";
@@ -56,7 +57,7 @@ function parseOptions(options: unknown) {
   assertOneOf(isolation, "options.isolation", ["process", "none"]);
   if (setup != null) assertFunction(setup, "options.setup");
   if (globalSetupPath != null) assertString(globalSetupPath, "options.globalSetupPath");
-  if (booleanOption(options, "coverage")) throw new ERR_FEATURE_UNAVAILABLE_ON_PLATFORM("test coverage");
+  if (booleanOption(options, "coverage")) declineCoverage(options);
   if (forceExit && isWatching)
     throw new ERR_INVALID_ARG_VALUE("options.forceExit", true, "is not supported with watch mode");
   if (files?.length && globPatterns.length > 0) {
@@ -139,7 +140,8 @@ async function runTogether(
     )
       void root.declare("test", [name, () => loading], place);
   }
-  harness.onSettled = () => harness.end();
+  // The command waits until nothing is left running, so that it hears of late errors.
+  if (!getOption("--test") || getOption("--test-force-exit")) harness.onSettled = () => harness.end();
   harness.start();
   if (files.length === 0) harness.end();
   await ended.promise;

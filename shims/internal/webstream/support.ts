@@ -146,6 +146,7 @@ export class SizedQueue {
 /** Makes `inspect` show the class's name and the fields that `describe` picks. */
 export function inspectAs<T extends object>(Face: { name: string; prototype: T }, describe: (face: T) => object): void {
   function show(this: T, depth: number, options: InspectOptions): unknown {
+    if (!(Face.prototype as object).isPrototypeOf(this)) throw new ERR_INVALID_THIS(Face.name);
     const fields = describe(this);
     if (depth < 0) return this;
     return `${Face.name} ${inspect(fields, { ...options, depth: options.depth == null ? null : options.depth - 1 })}`;

@@ -109,8 +109,8 @@ class Members extends Transform {
     openHandle(this).reset();
   }
 
-  flush(kind?: number | Done, callback?: Done): void {
-    if (typeof kind === "function") return this.flush(undefined, kind);
+  flush(first?: number | Done, second?: Done): void {
+    const [kind, callback] = typeof first === "function" ? [undefined, first] : [first, second];
     const mode = numberOption(kind, "kind", 0, this._handle?.family.maxFlush ?? c.Z_BLOCK, this._defaultFullFlushFlag);
     if (!this.writableEnded) this.write(FLUSH_MARKS[mode], null, callback);
     else if (callback && this.writableFinished) nextTick(callback);
