@@ -54,7 +54,7 @@ class Members extends EventEmitter {
       ...given,
       args,
       envPairs: [...(envPairs as string[]), ...announced],
-    } as SpawnOptions;
+    } as object as SpawnOptions;
     this.spawnfile = options.file;
     this.spawnargs = options.args;
 

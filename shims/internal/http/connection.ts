@@ -7,6 +7,7 @@ import { channel } from "internal/diagnostics/channel";
 import { connectionReset, ERR_HTTP_REQUEST_TIMEOUT, ERR_HTTP_SOCKET_ENCODING } from "internal/http/errors";
 import {
   applyHead,
+  discard,
   endBody,
   type HttpSocket,
   type IncomingMessage,
@@ -47,6 +48,11 @@ function refuseEncoding(): never {
   throw new ERR_HTTP_SOCKET_ENCODING();
 }
 
+function closeExchange(request: IncomingMessage, response: ServerResponse): void {
+  discard(request);
+  markClosed(response);
+}
+
 export class Connection implements Sink {
   readonly socket: HttpSocket;
   /** The request that is being read, or was read last. */
@@ -62,6 +68,7 @@ export class Connection implements Sink {
   #isClosing = false;
   /** When the request that is being read began, or 0 between requests. */
   #beganAt = now();
+  #idleSince = 0;
   #idleTimer: Timeout | undefined;
 
   constructor(server: HttpServer, socket: HttpSocket) {
@@ -223,27 +230,32 @@ export class Connection implements Sink {
     if (this.#responses[0] !== response) return;
     if (responseFinished.hasSubscribers) responseFinished.publish({ request, response, socket, server });
     this.#responses.shift();
-    if (!request._consuming && !request.readableDidRead) request._dump();
+
     if (this.incoming === request && request.complete) this.incoming = undefined;
     if (socket._httpMessage === response) socket._httpMessage = null;
     response.socket = null;
-    nextTick(markClosed, response);
+    nextTick(closeExchange, request, response);
     if (response._last) {
       if (socket.destroySoon) socket.destroySoon();
       else socket.end();
     } else if (this.#responses.length > 0) {
       giveSocket(this.#responses[0], socket);
     } else if (server.keepAliveTimeout) {
-      // The allowance lets the client, which was told the bare timeout, be the one to close.
-      const delay = server.keepAliveTimeout + server.keepAliveTimeoutBuffer;
-      this.#idleTimer =
-        this.#idleTimer?.refresh() ?? new Timeout(() => this.#onIdleTimer(), delay, undefined, false).unref();
+      this.#idleSince = now();
+      if (this.#idleTimer === undefined) this.#watchIdleness();
     }
   }
 
-  #onIdleTimer(): void {
-    if (this.#responses.length === 0 && this.#parser.isBetweenMessages) this.socket.emit("timeout");
-    else if (this.#responses.length === 0) this.#idleTimer!.refresh();
+  /** One timer serves many requests: when it fires early, it is set again for what is left. */
+  #watchIdleness(): void {
+    const { keepAliveTimeout, keepAliveTimeoutBuffer } = this.#server;
+    this.#idleTimer = undefined;
+    if (this.#responses.length > 0) return;
+    if (!this.#parser.isBetweenMessages) this.#idleSince = now();
+    // The allowance lets the client, which was told the bare timeout, be the one to close.
+    const left = this.#idleSince + keepAliveTimeout + keepAliveTimeoutBuffer - now();
+    if (left <= 0) this.socket.emit("timeout");
+    else this.#idleTimer = new Timeout(() => this.#watchIdleness(), Math.ceil(left), undefined, false).unref();
   }
 
   #onPendingData(change: number): void {

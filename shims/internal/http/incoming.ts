@@ -19,7 +19,7 @@ const kTrailersDistinct = Symbol("trailersDistinct");
 const DEFAULT_MAX_HEADERS = 1000;
 
 export function resumeSocket(socket: HttpSocket | null): void {
-  if (socket && !socket._paused && socket.readableFlowing !== true && socket.readable) socket.resume();
+  if (socket && !socket._readableState?.flowing && !socket._paused && socket.readable) socket.resume();
 }
 
 function combine(message: IncomingMessage, raw: readonly string[]): Fields {
@@ -133,7 +133,8 @@ class Members extends Readable {
 
 export type IncomingMessage = Members;
 export const IncomingMessage = es5Class(Members, function IncomingMessage(socket: HttpSocket) {
-  Readable.call(this, socket ? { highWaterMark: socket.readableHighWaterMark } : undefined);
+  Readable.call(this);
+  this._readableState.highWaterMark = socket?._readableState?.highWaterMark ?? this._readableState.highWaterMark;
   // No reading ahead until the program wants the body.
   this._readableState.readingMore = true;
   this.socket = this.client = socket;
@@ -176,5 +177,16 @@ export function endBody(message: IncomingMessage, rawTrailers: string[] | undefi
     message.rawTrailers = rawTrailers;
     message[kTrailers] = message[kTrailersDistinct] = undefined;
   }
-  message.push(null);
+  const state = message._readableState;
+  // With no reader yet, there is nobody to tell.
+  if (state.flowing === null && !state.needReadable && !state.decoder) state.ended = true;
+  else message.push(null);
+}
+
+/** Ends a request that has been answered and that nobody reads. With no body and no listener, no event need fire. */
+export function discard(request: IncomingMessage): void {
+  const state = request._readableState;
+  if (request._consuming || state.dataEmitted) return;
+  if (!state.ended || state.length > 0 || state.flowing !== null || request._eventsCount > 0) return request._dump();
+  request._dumped = state.endEmitted = state.destroyed = state.closed = state.closeEmitted = true;
 }

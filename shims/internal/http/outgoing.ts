@@ -14,6 +14,7 @@ import {
   kUniqueHeaders,
   WithHeaders,
 } from "internal/http/outgoing_headers";
+import { writeText } from "internal/net/socket";
 import {
   ERR_STREAM_ALREADY_FINISHED,
   ERR_STREAM_CANNOT_PIPE,
@@ -228,7 +229,9 @@ class Members extends WithHeaders {
     if (socket?.destroyed) return false;
     if (socket?._httpMessage === this && socket.writable) {
       if (this.outputData.length > 0) this._flushOutput(socket);
-      return socket.write(data, encoding, callback);
+      return typeof data === "string" && !encoding
+        ? writeText(socket, data, callback)
+        : socket.write(data, encoding, callback);
     }
     this.outputData.push({ data, encoding, callback });
     this.outputSize += data.length;
@@ -315,7 +318,7 @@ class Members extends WithHeaders {
     if (typeof callback === "function") this.once("finish", callback);
     sendBody(this, data, encoding, true, () => void (this.socket?._hadError || this.emit("finish")));
     const { socket } = this;
-    if (socket) for (let corks = socket.writableCorked; corks > 0; corks--) socket.uncork();
+    for (let corks = socket?._writableState?.corked ?? 0; corks > 0; corks--) socket!.uncork();
     if (this[kCorked]) this[kCorked] = 0;
     this.finished = true;
     if (this.outputData.length === 0 && socket?._httpMessage === this) this._finish();

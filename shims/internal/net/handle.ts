@@ -34,6 +34,8 @@ export interface Handle {
   readStop(): void;
   /** One at a time. `done` is called only if the answer is `PENDING`. A string is written as UTF-8. */
   write(data: string | Uint8Array, done: (status: number) => void): number;
+  /** Writes what fits. Returns the rest, `null` for none, or `undefined` if it is `write` that must report a failure. */
+  tryWrite?(text: string): Uint8Array | null | undefined;
   shutdown(done: (status: number) => void): void;
   close(done?: () => void): void;
   /** Closes so that the peer sees ECONNRESET. Only TCP has it. */
@@ -123,6 +125,13 @@ export class DescriptorHandle implements Handle {
     this.#onWritten = done;
     this.#writeWhenReady((typeof data === "string" ? Buffer.from(data) : data).subarray(result[0]));
     return PENDING;
+  }
+
+  tryWrite(text: string): Uint8Array | null | undefined {
+    const result = this.fd < 0 ? EBADF : pipes.write(this.fd, text);
+    if (typeof result === "number") return undefined;
+    this.bytesWritten += result[0];
+    return result[0] === result[1] ? null : Buffer.from(text).subarray(result[0]);
   }
 
   #writeWhenReady(rest: Uint8Array): void {

@@ -17,9 +17,9 @@ import { nextTick } from "internal/ticks";
 import { clearTimeout, Timeout, TIMEOUT_MAX } from "internal/timers";
 import { assertFunction, assertInt32, assertNumber } from "internal/validate";
 import { emitWarning } from "internal/warnings";
+import type { Done } from "internal/stream/state";
 import { Duplex } from "internal/stream/duplex";
 
-type Done = (error?: Error | null) => void;
 type Chunk = string | Buffer;
 
 export interface SocketOptions {
@@ -83,6 +83,12 @@ export function resetForReuse(socket: Socket): void {
 function onRead(socket: Socket, data: Buffer | number): void {
   socket._unrefTimer();
   if (typeof data !== "number") {
+    const state = socket._readableState;
+    if (state.flowing && state.reading && state.length === 0 && !state.decoder && !socket[kOnRead]) {
+      // All that `push` would add is a tick to ask for the next chunk, which is coming anyway.
+      state.dataEmitted = true;
+      return void socket.emit("data", data);
+    }
     const wantsMore = socket[kOnRead] ? fillUserBuffers(socket, data) : socket.push(data);
     if (!wantsMore) socket._handle?.readStop();
   } else if (data !== EOF) {
@@ -121,6 +127,18 @@ function send(socket: Socket, data: Chunk, done: Done): void {
     done(late < 0 ? errnoException(late, "write") : null);
   });
   if (status !== PENDING) done(status < 0 ? errnoException(status, "write") : null);
+}
+
+/** `socket.write` for UTF-8 text. An idle socket that takes it whole skips the stream's bookkeeping. */
+export function writeText(socket: Socket, text: string, done: Done | undefined): boolean {
+  const state = socket._writableState;
+  const isPlain = socket.write === Duplex.prototype.write && socket._write === Members.prototype._write;
+  const isIdle = isPlain && state.length === 0 && state.corked === 0 && !state.ending && !socket.connecting;
+  const rest = isIdle ? socket._handle?.tryWrite?.(text) : undefined;
+  if (rest !== null) return socket.write(rest ?? text, undefined, done);
+  socket._unrefTimer();
+  if (done) nextTick(done);
+  return true;
 }
 
 function sendOnceConnected(socket: Socket, data: Chunk, done: Done): void {
