@@ -1,4 +1,4 @@
-import { Recoverable } from "internal/repl/errors";
+import { Recoverable, warnPending } from "internal/repl/errors";
 import { REPL_MODE_SLOPPY, REPL_MODE_STRICT } from "internal/repl/evaluator";
 import { offeredModules, replaceOfferedModules } from "internal/repl/paths";
 import { type Arguments, REPLServer, writer } from "internal/repl/server";
@@ -7,9 +7,15 @@ function start(...args: Arguments): REPLServer {
   return new REPLServer(...args);
 }
 
-const modules = { get: offeredModules, set: replaceOfferedModules, configurable: true };
+function modules(name: string, code: string): PropertyDescriptor {
+  function get(): string[] {
+    warnPending(`repl.${name} is deprecated. Check module.builtinModules instead`, code);
+    return offeredModules();
+  }
+  return { get, set: replaceOfferedModules, configurable: true };
+}
 
 export default Object.defineProperties(
   { start, writer, REPLServer, REPL_MODE_SLOPPY, REPL_MODE_STRICT, Recoverable },
-  { builtinModules: modules, _builtinLibs: modules },
+  { builtinModules: modules("builtinModules", "DEP0191"), _builtinLibs: modules("_builtinLibs", "DEP0142") },
 );

@@ -68,7 +68,7 @@ check(
 check("the last command takes the shell's place", "sh -c 'echo $$; node -p process.pid' | uniq | wc -l", "1\n", 0);
 check(
   "ps, pgrep and pkill see background jobs",
-  "sleep 99 & until pgrep -x sleep >/dev/null; do :; done; ps -o cmd= -p $!; pkill -f '^sleep 99'; wait $!",
+  "sleep 99 & until pgrep -x sleep >/dev/null || [ $? != 1 ]; do :; done; ps -o cmd= -p $!; pkill -f '^sleep 99'; wait $!",
   "sleep 99\n",
   143,
 );
@@ -97,6 +97,45 @@ import path, {
 } from "node:path"; base("/a/b") + path.sep + answer.value
 import { missing } from "node:path"
 END`,
-  "> | | undefined\n> | | 'b/42'\n> Uncaught:\nSyntaxError: The requested module 'node:path' does not provide an export named 'missing'\n> ",
+  `> | | undefined
+> | | 'b/42'
+> import { missing } from "node:path"
+         ^^^^^^^
+Uncaught:
+SyntaxError: The requested module 'node:path' does not provide an export named 'missing'
+> `,
   0,
 );
+
+// Pieces of each small language that a utility reads, and how to hand it the pieces as `$@` or as `$*`.
+const LANGUAGES = {
+  'sed -E "$*"': "s / / / y a é \\ \\1 & [ ] ^ $ * ( ) | { } ; , ! 1 0 ~ + p d N x g I \\n [:alpha:]",
+  'awk "{$*}"':
+    'print printf $ 1 0 - ( ) [ ] , ; = ++ "é" "%d" "%*s" / a NF in ? : < ~ substr( split( gsub( length 1e99',
+  'grep -o "$*"': "a é \\ \\( \\) \\{ \\} \\| \\1 \\< [ ] ^ $ * . , 1 - [:alpha:]",
+  'printf "$*" 1 é -9': "% % \\ * . - 0 9 # d s c b q f g x é ( )T u",
+  'tr "$*" "$1"': "a z é - \\ [ ] : * = 3 [:upper:] \\n",
+  'find . "$@"': "( ) ! -o -a -name -type -size -mtime -perm -printf -newermt -maxdepth f +1 é % %T -9999999999999",
+  'expr "$@"': "( ) + * / % : | & = 0 1 -1 é length substr index \\(",
+  'test "$@"': "( ) ! -a -o = -n -f -eq 1 é",
+  'chmod "$*" f': "u a + - = , r X s 7 é",
+  'date -d "$1 $2 $3" "+$*"': "@ @1 1 -9 99999999 days years ago next 2024-01-31 % %9 %N é",
+  'sort -k"$*"': "1 2 0 . , n b V é 4294967295",
+  'cut -c"$*"': "1 2 0 - , é 4294967295",
+};
+for (const [command, words] of Object.entries(LANGUAGES)) {
+  it(`any text is read or refused by ${command}`, async () => {
+    const pieces = words.split(" ");
+    let seed = 1;
+    const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
+    const soup = () => Array.from({ length: 1 + random(7) }, () => `'${pieces[random(pieces.length)]}'`).join(" ");
+    const calls = Array.from({ length: 1500 }, () => `try ${soup()}`).join("\n");
+    // Inside the shell, a utility that trapped would take the shell with it.
+    const script = `IFS=; printf 'aé a\\n1 2\\n' >in; touch f
+try() { ${command} <in >/dev/null 2>&1; [ $? -le 2 ] || echo "$@"; }
+${calls}
+echo done`;
+    const result = await inScratch(undefined, (cwd) => runInSandbox(["sh", "-c", script], { cwd }));
+    assert.equal(transcript(result), "done\nexit: 0\n", result.stderr);
+  });
+}

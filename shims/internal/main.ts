@@ -36,7 +36,10 @@ function startRepl(): void {
   const start = programNamed("repl");
   const begin = (): void => {
     start();
-    if (hasOption("--eval")) evaluate(getOption("--eval") as string, "[eval]", getOption("--print") as boolean);
+    if (!hasOption("--eval")) return;
+    const module: unknown = Reflect.get(globalThis, "module");
+    evaluate(getOption("--eval") as string, "[eval]", getOption("--print") as boolean);
+    Object.assign(globalThis, { module });
   };
   if (usesModuleLoader()) runEntry(begin);
   else begin();

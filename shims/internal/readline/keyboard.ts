@@ -94,7 +94,7 @@ export class Keyboard {
   }
 
   #type(text: string): void {
-    (text.length > 1 ? text.split(LINE_ENDING) : [text]).forEach((line, index) => {
+    text.split(LINE_ENDING).forEach((line, index) => {
       if (index > 0) this.#rl._line();
       if (line !== "") this.#rl._insertString(line);
     });

@@ -95,7 +95,7 @@ function candidatesFor(repl: REPLServer, line: string): [groups: string[][], typ
     if (name === "" ? before.trim() !== "" : /\b(?:let|const|var|function|class)\s+$/.test(before)) return [[]];
     const { realm } = engineContextOf(repl.context);
     const [global, ...inherited] = lineageOf(realm.getGlobal());
-    const own = [...namesOf(global), ...namesOf(repl.context)];
+    const own = Object.getOwnPropertyNames(global).filter((key) => NAME.test(key));
     return [[name === "" ? [] : KEYWORDS, own, inherited.flatMap(namesOf)], name];
   }
   const chain = lastChain(before.replace(LAST_DOT, ""));

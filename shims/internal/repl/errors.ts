@@ -1,6 +1,8 @@
 // The REPL's errors, and how it shows what was thrown.
 
 import { defineError } from "internal/errors";
+import { getOption } from "internal/options";
+import { warnDeprecated } from "internal/util/deprecate";
 import { isNativeError } from "internal/util/types";
 
 export const ERR_INVALID_REPL_EVAL_CONFIG = defineError(
@@ -9,6 +11,10 @@ export const ERR_INVALID_REPL_EVAL_CONFIG = defineError(
   'Cannot specify both "breakEvalOnSigint" and "eval" for REPL',
 );
 export const ERR_INVALID_REPL_INPUT = defineError("ERR_INVALID_REPL_INPUT", TypeError, (why: string) => why);
+
+export function warnPending(message: string, code: string): void {
+  if (getOption("--pending-deprecation")) warnDeprecated(message, code);
+}
 
 /** What an `eval` answers with when more input may complete the command. */
 export class Recoverable extends SyntaxError {
@@ -28,7 +34,7 @@ function trimStack(error: Error): void {
   if (typeof error.stack !== "string") return;
   let lines = error.stack.split("\n");
   if (error.name === "SyntaxError") {
-    lines = lines.filter((line) => !/^\s+at |^REPL\d+:\d+$/.test(line));
+    lines = lines.filter((line) => !/^\s+at |^(?:REPL\d+|file:.*\[repl\d+\]):\d+$/.test(line));
   } else {
     const entry = lines.findLastIndex((line) => ENTRY_FRAME.test(line));
     if (entry !== -1) lines.length = entry;

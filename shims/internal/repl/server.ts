@@ -6,6 +6,7 @@ import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { process } from "internal/process/object";
 import { Queue } from "internal/queue";
 import { type Completer, type CompletionCallback, Interface } from "internal/readline/interface";
+import { isMidPaste } from "internal/readline/keypress";
 import type { Key } from "internal/readline/keys";
 import type { Input, Output } from "internal/readline/streams";
 import { type Command, defineUsualCommands } from "internal/repl/commands";
@@ -16,6 +17,7 @@ import {
   ERR_INVALID_REPL_EVAL_CONFIG,
   ERR_INVALID_REPL_INPUT,
   Recoverable,
+  warnPending,
 } from "internal/repl/errors";
 import { type Answer, Evaluator, REPL_MODE_SLOPPY } from "internal/repl/evaluator";
 import { HistoryFile } from "internal/repl/history";
@@ -77,6 +79,8 @@ interface State {
 export const kStandalone = Symbol("standalone");
 const kState = Symbol("state");
 const CONTINUATION_PROMPT = "| ";
+const OLD_STREAM_NAMES =
+  "repl.inputStream and repl.outputStream are deprecated. Use repl.input and repl.output instead";
 
 let commandCount = 0;
 const embeddedDomains = new WeakSet<object>();
@@ -116,7 +120,8 @@ function onLine(repl: REPLServer, line: string): void {
     state.buffered += `${line}\n`;
     repl.lines.push(line);
     const [indentation] = /^\s*/.exec(line)!;
-    if (indentation) repl._insertString(indentation);
+    // Pasted lines bring their own.
+    if (indentation && !isMidPaste(repl.input)) repl._insertString(indentation);
     return;
   }
   const [, name, argument] = /^\s*\.([^\s.\d]\S*)\s*(.*?)\s*$/.exec(line) ?? [];
@@ -169,10 +174,12 @@ class Members extends Interface {
   declare [kState]: State;
 
   get inputStream(): Input {
+    warnPending(OLD_STREAM_NAMES, "DEP0141");
     return this.input;
   }
 
   get outputStream(): Output {
+    warnPending(OLD_STREAM_NAMES, "DEP0141");
     return this.output;
   }
 

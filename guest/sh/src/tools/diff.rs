@@ -28,7 +28,8 @@ pub async fn diff(tool: &mut Tool<'_>) -> Outcome {
         _ => {}
     }
     let excluded: Vec<_> = arguments.values("x").map(Pattern::new).collect();
-    let options = words.iter().filter(|word| !arguments.operands.iter().any(|operand| std::ptr::eq(*operand, word.as_str())));
+    let options =
+        words.iter().filter(|word| !arguments.operands.iter().any(|operand| std::ptr::eq(*operand, word.as_str())));
     let command = options.fold("diff".to_owned(), |command, word| command + " " + &syntax::text::quote_if_needed(word));
     let mut pending = vec![([old, new], true)];
     while let Some((names, is_root)) = pending.pop() {
@@ -42,7 +43,12 @@ pub async fn diff(tool: &mut Tool<'_>) -> Outcome {
         } else if is_tree && (is_root || arguments.has("r")) {
             let mut entries = Vec::new();
             for side in (0..2).filter(|side| exists[*side]) {
-                entries.extend(tool.check(tool.list(&names[side]).about(&names[side])).into_iter().flatten().map(|entry| entry.name));
+                entries.extend(
+                    tool.check(tool.list(&names[side]).about(&names[side]))
+                        .into_iter()
+                        .flatten()
+                        .map(|entry| entry.name),
+                );
             }
             entries.retain(|name| !excluded.iter().any(|pattern| pattern.matches(name)));
             entries.sort_unstable_by(|a, b| b.cmp(a));
@@ -51,7 +57,8 @@ pub async fn diff(tool: &mut Tool<'_>) -> Outcome {
         } else if is_tree {
             tool.println(&format!("Common subdirectories: {old} and {new}"));
         } else if directories != [false, false] {
-            let [first, second] = directories.map(|is_directory| if is_directory { "directory" } else { "regular file" });
+            let [first, second] =
+                directories.map(|is_directory| if is_directory { "directory" } else { "regular file" });
             differ(tool, format!("File {old} is a {first} while file {new} is a {second}"));
         } else {
             let outcome = compare(tool, &arguments, &names, (!is_root).then_some(&command)).await;
@@ -69,11 +76,16 @@ fn differ(tool: &mut Tool, message: String) {
 
 /// What of each line counts.
 fn essence<'a>(lines: &[&'a [u8]], arguments: &Arguments) -> Vec<Cow<'a, [u8]>> {
-    let [some_space, any_space, any_case, no_return] = ["b", "w", "i", "strip-trailing-cr"].map(|key| arguments.has(key));
+    let [some_space, any_space, any_case, no_return] =
+        ["b", "w", "i", "strip-trailing-cr"].map(|key| arguments.has(key));
     let reduce = |whole: &&'a [u8]| {
         let mut line = Cow::Borrowed(*whole);
         if some_space || any_space {
-            line = whole.trim_ascii_end().iter().map(|byte| if byte.is_ascii_whitespace() { b' ' } else { *byte }).collect();
+            line = whole
+                .trim_ascii_end()
+                .iter()
+                .map(|byte| if byte.is_ascii_whitespace() { b' ' } else { *byte })
+                .collect();
             line.to_mut().dedup_by(|a, b| a == b && *a == b' ');
             line.to_mut().retain(|byte| *byte != b' ' || !any_space);
         } else if let Some(text) = whole.strip_suffix(b"\r\n").filter(|_| no_return) {
@@ -87,7 +99,12 @@ fn essence<'a>(lines: &[&'a [u8]], arguments: &Arguments) -> Vec<Cow<'a, [u8]>> 
     lines.iter().map(reduce).collect()
 }
 
-async fn compare(tool: &mut Tool<'_>, arguments: &Arguments<'_>, names: &[String; 2], command: Option<&String>) -> Outcome {
+async fn compare(
+    tool: &mut Tool<'_>,
+    arguments: &Arguments<'_>,
+    names: &[String; 2],
+    command: Option<&String>,
+) -> Outcome {
     let mut contents = Vec::new();
     for name in names {
         let absent = arguments.has("N") && name != "-" && tool.stat(name).err() == Some(Errno::Enoent);
@@ -96,7 +113,11 @@ async fn compare(tool: &mut Tool<'_>, arguments: &Arguments<'_>, names: &[String
     let [old_name, new_name] = names;
     let same = contents[0] == contents[1];
     if !same && !arguments.has("a") && contents.iter().any(|bytes| bytes.contains(&0)) {
-        return Ok(differ(tool, format!("{} {old_name} and {new_name} differ", if arguments.has("q") { "Files" } else { "Binary files" })));
+        differ(
+            tool,
+            format!("{} {old_name} and {new_name} differ", if arguments.has("q") { "Files" } else { "Binary files" }),
+        );
+        return Ok(());
     }
     let [old, new] = [0, 1].map(|side| lines(if same { &[] } else { &contents[side] }, b'\n').collect::<Vec<_>>());
     let context = arguments.number::<u32>("U")?.or(arguments.has("u").then_some(3));
@@ -104,19 +125,26 @@ async fn compare(tool: &mut Tool<'_>, arguments: &Arguments<'_>, names: &[String
     let mut hunks = group_diff_ops(operations, context.map_or(0, |count| count.min(1 << 30) as usize));
     hunks.retain(|hunk| {
         let changes = hunk.iter().filter(|operation| operation.tag() != DiffTag::Equal);
-        changes.flat_map(|change| old[change.old_range()].iter().chain(&new[change.new_range()])).any(|line| *line != b"\n" || !arguments.has("B"))
+        changes
+            .flat_map(|change| old[change.old_range()].iter().chain(&new[change.new_range()]))
+            .any(|line| *line != b"\n" || !arguments.has("B"))
     });
     if hunks.is_empty() {
-        return Ok(if arguments.has("s") { tool.println(&format!("Files {old_name} and {new_name} are identical")) });
+        if arguments.has("s") {
+            tool.println(&format!("Files {old_name} and {new_name} are identical"));
+        }
+        return Ok(());
     } else if arguments.has("q") {
-        return Ok(differ(tool, format!("Files {old_name} and {new_name} differ")));
+        differ(tool, format!("Files {old_name} and {new_name} differ"));
+        return Ok(());
     }
     tool.status = tool.status.max(1);
     command.iter().for_each(|command| tool.println(&format!("{command} {old_name} {new_name}")));
     if context.is_some() {
         let mut labels = arguments.values("label");
         for (mark, name) in ["---", "+++"].into_iter().zip(names) {
-            let modified = date::show(tool.stat(name).map_or(0, |found| found.modified), &date::zone(tool), date::PRECISE);
+            let modified =
+                date::show(tool.stat(name).map_or(0, |found| found.modified), &date::zone(tool), date::PRECISE);
             tool.println(&format!("{mark} {}", labels.next().unwrap_or(&format!("{name}\t{modified}"))));
         }
     }
@@ -144,7 +172,13 @@ fn print_hunk(tool: &mut Tool, hunk: &[DiffOp], old: &[&[u8]], new: &[&[u8]], un
         }
     };
     if !unified {
-        let letter = if from.is_empty() { 'a' } else if to.is_empty() { 'd' } else { 'c' };
+        let letter = if from.is_empty() {
+            'a'
+        } else if to.is_empty() {
+            'd'
+        } else {
+            'c'
+        };
         tool.println(&format!("{}{letter}{}", numbers(&from), numbers(&to)));
         put(tool, "< ", &old[from]);
         tool.print(if letter == 'c' { "---\n" } else { "" });

@@ -70,7 +70,10 @@ async fn compile(tool: &mut Tool<'_>, arguments: &mut Arguments<'_>) -> Outcome<
         [only] if opening.is_empty() => Ok(Some(Regex::cached(only, flavor, arguments.has("i"))?)),
         all => {
             let sources = all.iter().map(|pattern| translate(pattern, flavor)).collect::<Result<Vec<_>, _>>()?;
-            Ok(Some(Regex::build(&[opening, &sources.join("|"), closing].concat(), flavor, arguments.has("i"), false)?.into()))
+            Ok(Some(
+                Regex::build(&[opening, &sources.join("|"), closing].concat(), flavor, arguments.has("i"), false)?
+                    .into(),
+            ))
         }
     }
 }
@@ -98,7 +101,8 @@ impl Search<'_> {
         if self.with_names {
             self.put_name(tool, name, mark);
         }
-        for value in [self.numbered.then_some(number), self.with_offsets.then_some(offset as u64)].into_iter().flatten() {
+        for value in [self.numbered.then_some(number), self.with_offsets.then_some(offset as u64)].into_iter().flatten()
+        {
             self.paint(tool, "32", value.to_string().as_bytes());
             self.paint(tool, "36", mark);
         }
@@ -137,7 +141,10 @@ impl Search<'_> {
     async fn file(&mut self, tool: &mut Tool<'_>, path: &str) -> Outcome {
         let mut input = match tool.try_input(path).about(path) {
             Ok(input) => input,
-            Err(message) => return Ok(self.complain(tool, message)),
+            Err(message) => {
+                self.complain(tool, message);
+                return Ok(());
+            }
         };
         input.quiet = self.arguments.has("s");
         let name = if path == "-" { "(standard input)" } else { path };
@@ -161,7 +168,10 @@ impl Search<'_> {
                         Some("q") => return Err(Failure::Status(0)),
                         Some("c") => continue,
                         Some(_) => break 'reading,
-                        None if binary => return Ok(tool.note(format!("{name}: binary file matches"))),
+                        None if binary => {
+                            tool.note(format!("{name}: binary file matches"));
+                            return Ok(());
+                        }
                         None => {}
                     }
                     let adjacent = last_printed.replace(place.0) == Some(place.0 - held.len() as u64 - 1);
@@ -207,7 +217,9 @@ pub async fn grep(tool: &mut Tool<'_>) -> Outcome {
         before: arguments.number("B")?.unwrap_or(around.into()),
         after: arguments.number("A")?.unwrap_or(around.into()),
         most: arguments.number("m")?.unwrap_or(u64::MAX),
-        colored: arguments.value("color").is_some_and(|when| when == "always" || when != "never" && tool.is_terminal(1)),
+        colored: arguments
+            .value("color")
+            .is_some_and(|when| when == "always" || when != "never" && tool.is_terminal(1)),
         with_names: false,
         numbered: arguments.has("n"),
         with_offsets: arguments.has("b"),
@@ -218,12 +230,17 @@ pub async fn grep(tool: &mut Tool<'_>) -> Outcome {
     };
     let [included, excluded, skipped] = ["include", "exclude", "exclude-dir"]
         .map(|key| arguments.values(key).map(|text| Pattern::new(text.trim_end_matches('/'))).collect::<Vec<_>>());
-    let fits = |patterns: &[Pattern], path: &str| patterns.iter().any(|pattern| pattern.matches(paths::base(path)) || pattern.matches(path));
+    let fits = |patterns: &[Pattern], path: &str| {
+        patterns.iter().any(|pattern| pattern.matches(paths::base(path)) || pattern.matches(path))
+    };
     let wanted = |path: &str| (included.is_empty() || fits(&included, path)) && !fits(&excluded, path);
     let implied = recursive && arguments.operands.is_empty();
     for root in if implied { &["."] } else { arguments.inputs() } {
-        let walk = (recursive && tool.is_directory(root)).then(|| Walk::new(tool, root, true, arguments.has("R")).ok()).flatten();
-        search.with_names = arguments.last_of(&["h", "H"]).map_or(walk.is_some() || arguments.operands.len() > 1, |key| key == "H");
+        let walk = (recursive && tool.is_directory(root))
+            .then(|| Walk::new(tool, root, true, arguments.has("R")).ok())
+            .flatten();
+        search.with_names =
+            arguments.last_of(&["h", "H"]).map_or(walk.is_some() || arguments.operands.len() > 1, |key| key == "H");
         let Some(mut walk) = walk else {
             if *root == "-" || wanted(root) {
                 search.file(tool, root).await?;

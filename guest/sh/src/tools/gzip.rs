@@ -22,7 +22,8 @@ pub fn decompressing(file: Rc<File>) -> io::Result<(Box<dyn Read>, bool)> {
     let mut magic = Vec::new();
     Blocking(file.clone()).take(2).read_to_end(&mut magic)?;
     let compressed = magic == [0x1F, 0x8B];
-    let reader: Box<dyn BufRead> = Box::new(BufReader::with_capacity(File::CHUNK, io::Cursor::new(magic).chain(Blocking(file))));
+    let reader: Box<dyn BufRead> =
+        Box::new(BufReader::with_capacity(File::CHUNK, io::Cursor::new(magic).chain(Blocking(file))));
     Ok((if compressed { Box::new(MultiGzDecoder::new(reader)) } else { reader }, compressed))
 }
 
@@ -46,7 +47,8 @@ impl Job<'_> {
             encoder.finish()?;
         } else {
             let (mut reader, compressed) = decompressing(input)?;
-            if !compressed && !(self.to_stdout && self.arguments.has("f")) {
+            let passes_through = self.to_stdout && self.arguments.has("f");
+            if !compressed && !passes_through {
                 return Err(io::Error::other("not in gzip format"));
             }
             io::copy(&mut reader, &mut output)?;
@@ -58,28 +60,39 @@ impl Job<'_> {
         let input = tool.try_input(name).about(name)?.file;
         let failed = |error: io::Error| format!("{}: {error}", if name == "-" { "stdin" } else { name });
         if self.to_stdout || name == "-" || self.arguments.has("t") {
-            let output = if self.arguments.has("t") { tool.create("/dev/null", false) } else { tool.file(1) }.about("stdout")?;
+            let output =
+                if self.arguments.has("t") { tool.create("/dev/null", false) } else { tool.file(1) }.about("stdout")?;
             if self.level.is_some() && output.is_terminal() && !self.arguments.has("f") {
                 return Err("compressed data not written to a terminal. Use -f to force compression.".into());
             }
             return Ok(self.convert(input, output).map_err(failed)?);
         }
         let suffix = self.arguments.value("S").unwrap_or(".gz");
-        let plain = name.strip_suffix(suffix).map(String::from).or(name.strip_suffix(".tgz").map(|stem| format!("{stem}.tar")));
+        let plain =
+            name.strip_suffix(suffix).map(String::from).or(name.strip_suffix(".tgz").map(|stem| format!("{stem}.tar")));
         let target = match (self.level, plain) {
             (Some(_), None) => format!("{name}{suffix}"),
             (None, Some(plain)) => plain,
-            (Some(_), Some(_)) => return Ok(tool.note(format!("{name} already has {suffix} suffix -- unchanged"))),
-            (None, None) => return Ok(skip(tool, format!("{name}: unknown suffix -- ignored"))),
+            (Some(_), Some(_)) => {
+                tool.note(format!("{name} already has {suffix} suffix -- unchanged"));
+                return Ok(());
+            }
+            (None, None) => {
+                skip(tool, format!("{name}: unknown suffix -- ignored"));
+                return Ok(());
+            }
         };
         if tool.lstat(&target).is_ok() {
             if !self.arguments.has("f") {
-                return Ok(skip(tool, format!("{target} already exists; not overwritten")));
+                skip(tool, format!("{target} already exists; not overwritten"));
+                return Ok(());
             }
             vfs::unlink(&tool.path(&target)).about(&target)?;
         }
         let (found, path) = (tool.stat(name).about(name)?, tool.path(&target));
-        self.convert(input, create_private(tool, &target).about(&target)?).map_err(failed).inspect_err(|_| _ = vfs::unlink(&path))?;
+        self.convert(input, create_private(tool, &target).about(&target)?)
+            .map_err(failed)
+            .inspect_err(|_| _ = vfs::unlink(&path))?;
         vfs::set_mode(&Target::Path(path.clone()), found.mode).about(&target)?;
         vfs::set_times(&Target::Path(path), found.accessed, found.modified).about(&target)?;
         if self.arguments.has("k") { Ok(()) } else { Ok(vfs::unlink(&tool.path(name)).about(name)?) }
@@ -94,10 +107,20 @@ fn skip(tool: &mut Tool, message: String) {
 
 pub fn gzip(tool: &mut Tool) -> Outcome {
     let arguments = tool.arguments(SPEC)?;
-    let usual = if arguments.has("best") { 9 } else if arguments.has("fast") { 1 } else { 6 };
+    let usual = if arguments.has("best") {
+        9
+    } else if arguments.has("fast") {
+        1
+    } else {
+        6
+    };
     let level = Compression::new(arguments.number("#")?.unwrap_or(usual).clamp(1, 9));
     let compresses = tool.name == "gzip" && !arguments.has("d") && !arguments.has("t");
-    let job = Job { arguments: &arguments, level: compresses.then_some(level), to_stdout: arguments.has("c") || tool.name == "zcat" };
+    let job = Job {
+        arguments: &arguments,
+        level: compresses.then_some(level),
+        to_stdout: arguments.has("c") || tool.name == "zcat",
+    };
     for root in arguments.inputs() {
         if !tool.is_directory(root) {
             let outcome = job.file(tool, root);
@@ -106,7 +129,9 @@ pub fn gzip(tool: &mut Tool) -> Outcome {
             let mut walk = Walk::new(tool, root, true, false).about(root)?;
             while let Some(visit) = walk.next() {
                 let outcome = match visit.file_type {
-                    FileType::Directory if !visit.leaving => walk.enter(tool, &visit).about(&visit.path).map_err(Into::into),
+                    FileType::Directory if !visit.leaving => {
+                        walk.enter(tool, &visit).about(&visit.path).map_err(Into::into)
+                    }
                     FileType::File if visit.path.ends_with(".gz") != compresses => job.file(tool, &visit.path),
                     _ => Ok(()),
                 };

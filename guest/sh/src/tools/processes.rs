@@ -31,7 +31,10 @@ pub fn signal(name: &str) -> Result<sys::Signal, String> {
 pub fn kill(tool: &mut Tool) -> Outcome {
     let words: Vec<_> = tool.args.iter().map(String::as_str).collect();
     let (name, targets) = match words[..] {
-        ["-l" | "-L"] => return Ok(signals::NAMES[1..].iter().for_each(|name| tool.println(name))),
+        ["-l" | "-L"] => {
+            signals::NAMES[1..].iter().for_each(|name| tool.println(name));
+            return Ok(());
+        }
         ["-l" | "-L", asked] => {
             let name = asked.parse::<usize>().ok().and_then(|number| signals::NAMES.get(number % 128));
             return Ok(

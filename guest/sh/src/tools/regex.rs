@@ -10,8 +10,9 @@ use syntax::posix_regex::{Flavor, translate};
 
 const MOST_CACHED: usize = 64;
 
+pub type Group = Option<Range<usize>>;
 /// The whole match, then each group.
-pub type Groups = Vec<Option<Range<usize>>>;
+pub type Groups = Vec<Group>;
 
 pub struct Regex {
     first: fancy_regex::Regex,
@@ -69,13 +70,17 @@ impl Regex {
     }
 
     pub fn find(&self, text: &[u8], from: usize) -> Result<Option<Range<usize>>, String> {
-        let Some(found) = self.first.find_from_pos(text, from).map_err(|error| error.to_string())? else { return Ok(None) };
+        let Some(found) = self.first.find_from_pos(text, from).map_err(|error| error.to_string())? else {
+            return Ok(None);
+        };
         let longest = self.longest().and_then(|regex| regex.find_from_pos(text, found.start()).ok()?);
         Ok(Some(longest.unwrap_or(found).range()))
     }
 
     pub fn groups(&self, text: &[u8], from: usize) -> Result<Option<Groups>, String> {
-        let Some(found) = self.first.captures_from_pos(text, from).map_err(|error| error.to_string())? else { return Ok(None) };
+        let Some(found) = self.first.captures_from_pos(text, from).map_err(|error| error.to_string())? else {
+            return Ok(None);
+        };
         let start = found.get(0).map_or(from, |whole| whole.start());
         let longest = self.longest().and_then(|regex| regex.captures_from_pos(text, start).ok()?);
         Ok(Some(longest.unwrap_or(found).iter().map(|group| group.map(|group| group.range())).collect()))
@@ -83,7 +88,7 @@ impl Regex {
 
     /// Calls `each` with every match in turn, for as long as it returns true. Only the whole match
     /// is found unless `with_groups`.
-    pub fn each(&self, text: &[u8], with_groups: bool, each: &mut dyn FnMut(&[Option<Range<usize>>]) -> bool) -> Result<(), String> {
+    pub fn each(&self, text: &[u8], with_groups: bool, each: &mut dyn FnMut(&[Group]) -> bool) -> Result<(), String> {
         let (mut from, mut previous_end) = (0, None);
         while from <= text.len() {
             let groups = if with_groups { self.groups(text, from)? } else { None };

@@ -41,9 +41,14 @@ struct Job<'a> {
 
 /// Turns `czf a.tgz` into `-c -z -f a.tgz`.
 fn modern(args: &[String]) -> Vec<String> {
-    let Some((letters, rest)) = args.split_first().filter(|(first, _)| !first.starts_with('-')) else { return args.to_vec() };
+    let Some((letters, rest)) = args.split_first().filter(|(first, _)| !first.starts_with('-')) else {
+        return args.to_vec();
+    };
     let mut rest = rest.iter().cloned();
-    let options: Vec<_> = letters.chars().flat_map(|c| [Some(format!("-{c}")), "fCT".contains(c).then(|| rest.next()).flatten()]).collect();
+    let options: Vec<_> = letters
+        .chars()
+        .flat_map(|c| [Some(format!("-{c}")), "fCT".contains(c).then(|| rest.next()).flatten()])
+        .collect();
     options.into_iter().flatten().chain(rest).collect()
 }
 
@@ -85,7 +90,8 @@ impl Job<'_> {
         if self.members.is_empty() {
             return Err(Failure::Usage("Cowardly refusing to create an empty archive".into()));
         }
-        let file = if self.archive == "-" { tool.file(1) } else { tool.create(self.archive, false) }.about(self.archive)?;
+        let file =
+            if self.archive == "-" { tool.file(1) } else { tool.create(self.archive, false) }.about(self.archive)?;
         let itself = vfs::stat(&Target::Descriptor(file.fd())).about(self.archive)?;
         let mut output = buffered(file);
         if self.arguments.has("z") || self.arguments.has("a") && self.archive.ends_with("gz") {
@@ -102,7 +108,8 @@ impl Job<'_> {
         let mut builder = Builder::new(output);
         for (directory, member) in &self.members {
             let root = paths::join(if member.starts_with('/') { "" } else { directory }, member);
-            let walk = Walk::new(tool, &root, false, self.arguments.has("h")).about(format_args!("{member}: Cannot stat"));
+            let walk =
+                Walk::new(tool, &root, false, self.arguments.has("h")).about(format_args!("{member}: Cannot stat"));
             let Some(mut walk) = tool.check(walk) else { continue };
             while let Some(visit) = walk.next() {
                 let name = &visit.path[root.len() - member.len()..];
@@ -119,7 +126,13 @@ impl Job<'_> {
                 if self.arguments.has("v") {
                     if self.archive == "-" { tool.eprint(&format!("{name}\n")) } else { tool.println(name) }
                 }
-                append(tool, &mut builder, &visit, &found, name.rsplit("../").next().unwrap_or(name).trim_start_matches('/'))?;
+                append(
+                    tool,
+                    &mut builder,
+                    &visit,
+                    &found,
+                    name.rsplit("../").next().unwrap_or(name).trim_start_matches('/'),
+                )?;
                 if visit.is_directory() {
                     tool.check(walk.enter(tool, &visit).about(format_args!("{name}: Cannot open")));
                 }
@@ -144,7 +157,8 @@ impl Job<'_> {
                 name.strip_prefix(member).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
                     || self.arguments.has("wildcards") && Pattern::new(member).matches(&name)
             };
-            let wanted = self.members.is_empty() || self.members.iter().any(|(_, member)| asks(member.trim_end_matches('/')));
+            let wanted =
+                self.members.is_empty() || self.members.iter().any(|(_, member)| asks(member.trim_end_matches('/')));
             if !wanted || self.excludes(&name) || entry.header().entry_type().is_pax_global_extensions() {
                 continue;
             }
@@ -171,7 +185,14 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn extract(&self, tool: &Tool, entry: &mut Entry<impl Read>, name: &str, stripped: usize, directories: &mut Vec<(String, Header)>) -> Outcome {
+    fn extract(
+        &self,
+        tool: &Tool,
+        entry: &mut Entry<impl Read>,
+        name: &str,
+        stripped: usize,
+        directories: &mut Vec<(String, Header)>,
+    ) -> Outcome {
         let Some(path) = destination(tool, name, stripped)? else { return Ok(()) };
         let (header, absolute) = (entry.header().clone(), tool.path(&path));
         let is_directory = header.entry_type().is_dir() || name.ends_with('/');
@@ -189,10 +210,14 @@ impl Job<'_> {
                 directories.push((path, header));
                 Ok(())
             }
-            EntryType::Symlink => Ok(vfs::symlink(&link, &absolute).about(format_args!("{name}: Cannot create symlink to '{link}'"))?),
+            EntryType::Symlink => {
+                Ok(vfs::symlink(&link, &absolute).about(format_args!("{name}: Cannot create symlink to '{link}'"))?)
+            }
             EntryType::Link => {
                 let existing = destination(tool, &link, stripped)?.ok_or(Errno::Enoent);
-                Ok(existing.and_then(|existing| vfs::link(&tool.path(&existing), &absolute)).about(format_args!("{name}: Cannot hard link to '{link}'"))?)
+                Ok(existing
+                    .and_then(|existing| vfs::link(&tool.path(&existing), &absolute))
+                    .about(format_args!("{name}: Cannot hard link to '{link}'"))?)
             }
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
                 let mut output = buffered(create_private(tool, &path).about(format_args!("{name}: Cannot open"))?);
@@ -208,7 +233,8 @@ impl Job<'_> {
 
     fn restore(&self, tool: &Tool, path: &str, header: &Header) -> Outcome {
         let target = Target::Path(tool.path(path));
-        vfs::set_mode(&target, header.mode()? & 0o777 & !if self.arguments.has("p") { 0 } else { tool.umask }).about(path)?;
+        vfs::set_mode(&target, header.mode()? & 0o777 & !if self.arguments.has("p") { 0 } else { tool.umask })
+            .about(path)?;
         let time = (header.mtime()? as i64).saturating_mul(1_000_000_000);
         if self.arguments.has("m") { Ok(()) } else { Ok(vfs::set_times(&target, time, time).about(path)?) }
     }
@@ -228,7 +254,13 @@ fn destination(tool: &Tool, name: &str, stripped: usize) -> Outcome<Option<Strin
     Ok(Some(path).filter(|path| !path.is_empty()))
 }
 
-fn append(tool: &mut Tool, builder: &mut Builder<&mut dyn Write>, visit: &Visit, found: &vfs::Metadata, name: &str) -> Outcome {
+fn append(
+    tool: &mut Tool,
+    builder: &mut Builder<&mut dyn Write>,
+    visit: &Visit,
+    found: &vfs::Metadata,
+    name: &str,
+) -> Outcome {
     let mut header = Header::new_gnu();
     header.set_mode(found.mode);
     header.set_uid(found.uid.into());
@@ -246,15 +278,28 @@ fn append(tool: &mut Tool, builder: &mut Builder<&mut dyn Write>, visit: &Visit,
             set_text(builder, &mut header.as_old_mut().linkname, &link, EntryType::GNULongLink)?;
         }
         FileType::File => {
-            let Some(file) = tool.check(tool.open(&visit.path, OpenFlags::READ).about(format_args!("{name}: Cannot open"))) else { return Ok(()) };
+            let Some(file) =
+                tool.check(tool.open(&visit.path, OpenFlags::READ).about(format_args!("{name}: Cannot open")))
+            else {
+                return Ok(());
+            };
             header.set_entry_type(EntryType::Regular);
             header.set_size(found.size);
             // A file that changes meanwhile must still fill exactly the size in its header.
-            contents = Box::new(BufReader::with_capacity(File::CHUNK, Blocking(file)).chain(io::repeat(0)).take(found.size));
+            contents =
+                Box::new(BufReader::with_capacity(File::CHUNK, Blocking(file)).chain(io::repeat(0)).take(found.size));
         }
-        _ => return Ok(tool.note(format!("{name}: special file ignored"))),
+        _ => {
+            tool.note(format!("{name}: special file ignored"));
+            return Ok(());
+        }
     }
-    set_text(builder, &mut header.as_old_mut().name, if name.is_empty() { "./" } else { name }, EntryType::GNULongName)?;
+    set_text(
+        builder,
+        &mut header.as_old_mut().name,
+        if name.is_empty() { "./" } else { name },
+        EntryType::GNULongName,
+    )?;
     header.set_cksum();
     Ok(builder.append(&header, contents)?)
 }
@@ -282,8 +327,14 @@ fn long_line(tool: &Tool, entry: &Entry<impl Read>, name: &str) -> io::Result<St
         EntryType::Link => ('h', format!(" link to {link}")),
         _ => ('-', String::new()),
     };
-    let owner = |name: Option<&[u8]>, id: u64| name.filter(|name| !name.is_empty()).map_or(id.to_string(), |name| decode(name).into_owned());
-    let owners = format!("{}/{}", owner(header.username_bytes(), header.uid().unwrap_or(0)), owner(header.groupname_bytes(), header.gid().unwrap_or(0)));
+    let owner = |name: Option<&[u8]>, id: u64| {
+        name.filter(|name| !name.is_empty()).map_or(id.to_string(), |name| decode(name).into_owned())
+    };
+    let owners = format!(
+        "{}/{}",
+        owner(header.username_bytes(), header.uid().unwrap_or(0)),
+        owner(header.groupname_bytes(), header.gid().unwrap_or(0))
+    );
     let time = date::show((header.mtime()? as i64).saturating_mul(1_000_000_000), &date::zone(tool), "%F %R");
     let (size, width) = (entry.size(), 18usize.saturating_sub(owners.len()));
     Ok(format!("{kind}{} {owners} {size:width$} {time} {name}{link}", modes::permissions(header.mode()?)))

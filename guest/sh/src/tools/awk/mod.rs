@@ -5,6 +5,7 @@ mod interpreter;
 mod lexer;
 mod parser;
 mod record;
+mod storage;
 mod streams;
 mod tree;
 mod value;
