@@ -24,13 +24,14 @@ run *command: build
 # Run every test
 test: test-rust test-programs
 
-# Test the kernel, the Rust API and the CLI
+# Test the kernel, the Rust API, the CLI and the shell's grammar
 test-rust *filter: build
     {{ with }} node wasmtime -- cargo test {{ host }} "$@"
+    cd guest && cargo test --locked -p nodecell-sh-syntax "$@"
 
 # Run programs and scripts here and on Node, dash and bash, and compare
 test-programs *filter: build
-    {{ with }} node dash bash wasmtime -- node --test --test-reporter=spec --test-name-pattern="${1:-.}" tests/*.test.mjs
+    {{ with }} node dash bash tmux wasmtime -- node --test --test-reporter=spec --test-name-pattern="${1:-.}" tests/*.test.mjs
 
 # Run Node's own tests from a checkout of them: ./dev node-suite CHECKOUT [AREA...] [--update] [--verbose]
 [no-cd]

@@ -13,6 +13,8 @@ Object.defineProperty(globalThis, "process", {
   configurable: true,
 });
 
+// The engine has this, and V8 does not.
+Reflect.deleteProperty(globalThis, "InternalError");
 // Deleted first, so that it is enumerable unlike the engine's own.
 Reflect.deleteProperty(globalThis, "queueMicrotask");
 Object.assign(globalThis, {

@@ -27,6 +27,7 @@ export class Recoverable extends SyntaxError {
 }
 
 const ENTRY_FRAME = /^ {4}at (?:async )?REPL\d+:\d+:\d+$/;
+const OWN_FRAME = /^ {4}at (?:.* \()?node:/;
 const HEADLINE = /^\[?(?:[A-Z][a-z\d_]*)*Error/;
 
 /** Takes the frames that led to the user's input off the stack. */
@@ -38,6 +39,7 @@ function trimStack(error: Error): void {
   } else {
     const entry = lines.findLastIndex((line) => ENTRY_FRAME.test(line));
     if (entry !== -1) lines.length = entry;
+    else while (OWN_FRAME.test(lines.at(-1)!)) lines.pop();
   }
   Reflect.set(error, "stack", lines.join("\n"));
 }
@@ -45,6 +47,8 @@ function trimStack(error: Error): void {
 export function describeThrown(thrown: unknown, show: (value: unknown) => string, width: number): string {
   const isError = isNativeError(thrown);
   if (isError) trimStack(thrown);
+  // The REPL's use of a domain is no business of the user's.
+  if (Object(thrown) === thrown) Reflect.deleteProperty(thrown as object, "domainThrown");
   const text = String(show(thrown));
   // `inspect` puts an error that has no frames in brackets.
   const lines = (isError && text.startsWith("[") && text.endsWith("]") ? text.slice(1, -1) : text).split("\n");
