@@ -27,6 +27,8 @@
 #include "json-parse.c"
 #include "json-stringify.c"
 #include "regexp.c"
+#include "promises.c"
+#include "bigint.c"
 
 #include "access.c"
 #include "snapshot.c"
@@ -37,6 +39,8 @@
 static void js_free_additions(JSRuntime *rt)
 {
     js_free_traces(rt);
+    JS_FreeAtomRT(rt, rt->caches.push_name);
+    JS_FreeAtomRT(rt, rt->caches.char_code_name);
     for (int i = 0; i < countof(rt->caches.patterns); i++) {
         JS_FreeValueRT(rt, rt->caches.patterns[i].pattern);
         JS_FreeValueRT(rt, rt->caches.patterns[i].program);

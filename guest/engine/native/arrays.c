@@ -183,12 +183,6 @@ static JSValue quick_array_concat(JSContext *ctx, JSValueConst this_val, int arg
     return JS_MKPTR(JS_TAG_OBJECT, result);
 }
 
-static bool is_c_function(JSValueConst value, void *function, int magic)
-{
-    JSObject *p = JS_VALUE_GET_OBJ(value);
-    return JS_GetClassID(value) == JS_CLASS_C_FUNCTION && (void *)p->u.cfunc.c_function.generic == function && p->u.cfunc.magic == magic;
-}
-
 // A dense array that iterating would simply read.
 static JSObject *as_plainly_iterable(JSContext *ctx, JSValueConst value)
 {
@@ -197,6 +191,16 @@ static JSObject *as_plainly_iterable(JSContext *ctx, JSValueConst value)
         return NULL;
     JSValue next = own_data_property(JS_VALUE_GET_OBJ(ctx->class_proto[JS_CLASS_ARRAY_ITERATOR]), JS_ATOM_next);
     return own_data_property(prototype, JS_ATOM_Symbol_iterator) == ctx->array_proto_values && is_c_function(next, js_array_iterator_next, 0) ? p : NULL;
+}
+
+// Replaces the array below `sp` with its iterator, and puts that one's `next` there.
+static bool quick_for_of_start(JSContext *ctx, JSValue *sp)
+{
+    if (!as_plainly_iterable(ctx, sp[-1]))
+        return false;
+    set_value(ctx, &sp[-1], js_create_array_iterator(ctx, sp[-1], 0, NULL, JS_ITERATOR_KIND_VALUE));
+    sp[0] = retain(own_data_property(JS_VALUE_GET_OBJ(ctx->class_proto[JS_CLASS_ARRAY_ITERATOR]), JS_ATOM_next));
+    return true;
 }
 
 // `sp` is above an array literal, its next index, and what to spread into it.
@@ -220,13 +224,15 @@ static JSValue quick_array_species(JSContext *ctx, JSValueConst original, JSValu
     return JS_MKPTR(JS_TAG_OBJECT, p);
 }
 
-// Defines the element after a dense array's last, if it has room. Consumes `value` if it returns true.
-static inline bool quick_array_append(JSValueConst array, int64_t index, JSValue value, int flags)
+// Defines the element after a dense array's last. Consumes `value` if it returns true.
+static inline bool quick_array_append(JSContext *ctx, JSValueConst array, int64_t index, JSValue value, int flags)
 {
     JSObject *p = JS_VALUE_GET_OBJ(array);
-    if (JS_GetClassID(array) != JS_CLASS_ARRAY || !p->fast_array || !p->extensible || index != COUNT(p) || index >= p->u.array.u1.size ||
+    if (JS_GetClassID(array) != JS_CLASS_ARRAY || !p->fast_array || !p->extensible || index != COUNT(p) || index >= INT32_MAX ||
         (flags & JS_PROP_C_W_E) != JS_PROP_C_W_E || !(get_shape_prop(p->shape)->flags & JS_PROP_WRITABLE))
         return false;
+    if (index >= p->u.array.u1.size)
+        expand_fast_array(ctx, p, index + 1);
     if (p->prop[0].u.value == js_int32(index))
         p->prop[0].u.value = js_int32(index + 1);
     ELEMENTS(p)[COUNT(p)++] = value;

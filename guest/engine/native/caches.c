@@ -6,6 +6,7 @@
 // A cache may point to a shape that is "pinned", and each collection unpins all and ends the epoch.
 
 #define MAX_PINNED_PROPERTIES 128
+#define MAX_SAMPLED_PROPERTIES 16
 
 static const JSValue absent_property = JS_UNDEFINED;
 
@@ -51,6 +52,14 @@ static void js_pin_shape(JSContext *ctx, JSShape *sh)
     js_resize_array(ctx, (void **)&caches->pinned, sizeof(sh), &caches->pinned_room, caches->pinned_count + 1);
     caches->pinned[caches->pinned_count++] = js_dup_shape(sh);
     sh->is_pinned = true;
+}
+
+// QuickJS changes a shape in place if it has one user, so objects that C builds a property at a time would
+// each build their shapes anew. Pinning one step in many soon covers every path that is much used.
+static void js_sample_transition(JSContext *ctx, JSShape *sh)
+{
+    if (sh->prop_count < MAX_SAMPLED_PROPERTIES && ++ctx->rt->caches.transitions % 61 == 0)
+        js_pin_shape(ctx, sh);
 }
 
 static void js_unpin_shapes(JSRuntime *rt)

@@ -30,7 +30,16 @@ enum {
     JUMPS_IF_TRUE = 8,
     CHECKS = 8,       // the variable may not have been initialized
     B_IS_CAPTURE = 16, // of a call: `b` indexes the closure's variables
+    DISCARDS = 32,     // of a call: nothing wants its result
 };
+
+// Common pairs. The first gets an `op` of its own, which goes on to the second without a dispatch.
+#define FUSED_PAIRS(X) \
+    X(GET_CAPTURE, GET_FIELD) X(GET_CAPTURE, GET_METHOD) X(GET_CAPTURE, CALL) \
+    X(GET_FIELD, GET_FIELD) X(GET_FIELD, GET_METHOD) X(GET_FIELD, GET_ELEMENT) X(GET_FIELD, AND_K) \
+    X(GET_FIELD, IF_STRICT_EQ_K) X(GET_FIELD, IF_TRUTHY) X(GET_FIELD, CALL) X(GET_FIELD, CALL_METHOD) \
+    X(GET_METHOD, CALL_METHOD) X(CONSTANT, CALL) X(CONSTANT, CALL_METHOD) X(CONSTANT, PUT_FIELD) \
+    X(AND_K, IF_TRUTHY) X(INC_LOOP, IF_LT) X(INC_LOOP, IF_LT_K)
 
 // `_K` takes a constant for `c`. The lowering relies on each following its plain form.
 enum {
@@ -43,11 +52,14 @@ enum {
     I_INC, I_DEC, I_NEG, I_NOT, I_POST_INC,
     I_IF_LT, I_IF_LT_K, I_IF_LE, I_IF_LE_K, I_IF_GT, I_IF_GT_K, I_IF_GE, I_IF_GE_K,
     I_IF_EQ, I_IF_EQ_K, I_IF_STRICT_EQ, I_IF_STRICT_EQ_K, I_IF_IDENTICAL_K,
-    I_IF_INSTANCE, I_IF_TRUTHY, I_IF_NULLISH, I_IF_TYPE, I_FALSE_AND_SKIP,
+    I_IF_INSTANCE, I_IF_TRUTHY, I_IF_NULLISH, I_IF_TYPE, I_SHORT_CIRCUIT, I_SET_AND_JUMP,
     I_JUMP, I_LOOP, I_INC_LOOP, I_SWITCH, I_GOSUB, I_END_GOSUB, I_THROW,
-    I_CALL, I_CALL_METHOD, I_NEW, I_RETURN, I_RETURN_UNDEFINED, I_SUSPEND,
+    I_CALL, I_CALL_METHOD, I_CALL_CHAR_CODE, I_CALL_PUSH, I_NEW, I_RETURN, I_RETURN_K, I_SUSPEND,
     I_OBJECT, I_ARRAY, I_CLOSURE, I_ITERATE,
     I_SWAP, I_INSERT2, I_PERM3, I_STEP, I_STEP_OR_JUMP, I_UNWIND,
+#define NAME_PAIR(first, second) I_##first##_THEN_##second,
+    FUSED_PAIRS(NAME_PAIR)
+#undef NAME_PAIR
 };
 
 // Follows a call.

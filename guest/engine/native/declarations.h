@@ -57,7 +57,7 @@ static JSValue quick_array_slice(JSContext *ctx, JSValueConst this_val, int argc
 static JSValue quick_array_concat(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv);
 static JSValue quick_array_species(JSContext *ctx, JSValueConst original, JSValueConst length);
 static JSValue quick_array_search(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, bool is_includes);
-static inline bool quick_array_append(JSValueConst array, int64_t index, JSValue value, int flags);
+static inline bool quick_array_append(JSContext *ctx, JSValueConst array, int64_t index, JSValue value, int flags);
 static bool quick_spread(JSContext *ctx, JSValue *sp);
 static void js_make_dense_again(JSContext *ctx, JSObject *p);
 static JSValue js_array_join(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, int is_locale);
@@ -93,3 +93,17 @@ static bool js_may_precede_equals(struct JSParseState *s);
 static bool js_is_lazy_script(const char *name);
 static int js_try_skipping_body(struct JSParseState *s, const uint8_t *source, const uint8_t *parameters);
 static JSValue js_create_child_function(JSContext *ctx, struct JSFunctionDef *fd);
+
+static void js_multiply_limbs(JSContext *ctx, js_limb_t *product, const js_limb_t *a, int a_size, const js_limb_t *b, int b_size);
+static JSValue quick_bigint_to_string(JSContext *ctx, const JSBigInt *value, int radix);
+
+struct JSAsyncFunctionData;
+static JSValue js_new_private_capability(JSContext *ctx, JSValue *resolvers);
+static JSValue js_settle(JSContext *ctx, JSValueConst resolver, bool is_rejection, JSValueConst value);
+static JSValue js_resume_job(JSContext *ctx, int argc, JSValueConst *argv);
+static int js_await(JSContext *ctx, struct JSAsyncFunctionData *s, JSValue value);
+
+static void js_sample_transition(JSContext *ctx, JSShape *sh);
+static inline bool quick_define(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value, int flags);
+static bool quick_for_of_start(JSContext *ctx, JSValue *sp);
+static inline bool quick_next(JSValueConst iterator, JSValueConst next, JSValue *value);

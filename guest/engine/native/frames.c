@@ -127,6 +127,8 @@ static no_inline JSStackFrame *prepare_frame(JSContext *ctx, JSStackFrame *call,
     }
     JSCode *code = b->code;
     int declared = min_int(argc, code->arg_count);
+    if (!JS_VALUE_GET_OBJ(call->cur_func)->u.func.code)
+        JS_VALUE_GET_OBJ(call->cur_func)->u.func.code = code;
     if (code->needs_argv)
         sf = (JSStackFrame *)(ARGUMENTS(call) + argc);
     if ((uint8_t *)sf + code->frame_bytes > rt->frames_limit) {
@@ -284,7 +286,7 @@ static JSValue JS_CallInternal(JSContext *ctx, JSValueConst function, JSValueCon
         return js_poll_interrupts(ctx) ? JS_EXCEPTION : call(ctx, function, this_val, argc, argv, flags);
     }
     JSStackFrame *sf = (JSStackFrame *)rt->frames_top;
-    JSCode *code = p->u.func.function_bytecode->code;
+    JSCode *code = p->u.func.code;
     if (code && !code->needs_argv)
         argc = min_int(argc, code->arg_count);
     if (js_check_stack_overflow(rt, 0) || (uint8_t *)(ARGUMENTS(sf) + argc) > rt->frames_limit)

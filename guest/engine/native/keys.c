@@ -1,5 +1,15 @@
 // Listing and copying the properties of plain objects, straight from their shape.
 
+// Defines a data property that the object lacks. Consumes `value` if it returns true.
+static inline bool quick_define(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value, int flags)
+{
+    JSObject *p = JS_VALUE_GET_OBJ(object);
+    if (!JS_IsObject(object) || p->is_exotic || !p->extensible || (flags & ~(JS_PROP_C_W_E | JS_PROP_THROW)) || find_own_property1(p, name))
+        return false;
+    add_property(ctx, p, name, flags & JS_PROP_C_W_E)->u.value = value;
+    return true;
+}
+
 // True if each entry of the shape is a data property, deleted, or named by a string that is no index.
 static bool has_only_named_data(JSContext *ctx, JSObject *p)
 {

@@ -33,12 +33,15 @@ typedef struct Lowering {
     int depth;
     Entry stack[MAX_UNFILLED];
     uint32_t literals[MAX_UNFILLED]; // 1 + the I_OBJECT that last filled each temporary
+    JSAtom methods[MAX_UNFILLED];    // the name of the last method that each held
     JSInsn *insns;
     int insn_count, insn_room;
     JSSite *sites;
     int site_count, site_room;
     Fixup *fixups;
     int fixup_count, fixup_room;
+    uint32_t *starts; // of the instructions
+    int start_count, start_room;
 } Lowering;
 
 #define APPEND(L, array, kind, count)                                                                     \
@@ -61,6 +64,7 @@ static Entry entry_at(const Lowering *L, int level)
 // The result is valid until the next instruction is written.
 static JSInsn *put_insn(Lowering *L, int op, int flags, int a, int b, int c, int extra_words)
 {
+    *APPEND(L, starts, start, 1) = L->insn_count;
     JSInsn *insn = APPEND(L, insns, insn, 1 + extra_words);
     *insn = (JSInsn){ .op = op, .flags = flags, .a = a, .b = b, .c = c };
     for (int i = 1; i <= extra_words; i++)
@@ -238,6 +242,20 @@ static void aim_test(Lowering *L, JSInsn *test, bool jumps_if_true, const Step *
     } else {
         test->a = L->insns + L->insn_count + 1 - test;
         put_jump(L, target);
+    }
+}
+
+static void fuse_pairs(Lowering *L)
+{
+    for (int i = 0; i + 1 < L->start_count; i++) {
+        JSInsn *first = &L->insns[L->starts[i]], *second = &L->insns[L->starts[i + 1]];
+        if (first->op == I_INC_LOOP)
+            second += second->wide;
+        switch (first->op << 8 | second->op) {
+#define FUSE(a, b) case I_##a << 8 | I_##b: first->op = I_##a##_THEN_##b; break;
+        FUSED_PAIRS(FUSE)
+#undef FUSE
+        }
     }
 }
 

@@ -84,6 +84,36 @@ static void lower_operation(Lowering *L, int op, int count, bool has_constant_fo
     place_result(L, put_operation(L, op, count, has_constant_form, 0));
 }
 
+// The jump of `a && b` or `a || b`, if that starts at `step`.
+static const Step *short_circuit_at(const Step *step)
+{
+    return step->op == OP_dup && (step[1].op == OP_if_true || step[1].op == OP_if_false) && !step[1].is_target &&
+           step[2].op == OP_drop && !step[2].is_target ? step + 1 : NULL;
+}
+
+// Makes a boolean the top of the stack at `target`.
+static void put_boolean_jump(Lowering *L, bool value, const Step *target)
+{
+    if (target->op == OP_return && L->depth == 0) {
+        put_insn(L, I_RETURN_K, 0, 0, 0, 0, 1)[1].constant = js_bool(value);
+    } else {
+        JSInsn *insn = put_insn(L, I_SET_AND_JUMP, value, temporary(L, L->depth), 0, 0, 0);
+        put_fixup(L, FIX_WIDE, insn, insn, target);
+    }
+}
+
+static bool lower_short_circuit(Lowering *L)
+{
+    const Step *jump = short_circuit_at(L->step);
+    if (!jump || L->is_far || L->steps + jump->operand <= jump)
+        return false;
+    fill_below(L, L->depth);
+    JSInsn *test = put_insn(L, I_SHORT_CIRCUIT, 0, 0, temporary(L, --L->depth), 0, 0);
+    L->step += 2;
+    aim_test(L, test, jump->op == OP_if_true, L->steps + jump->operand);
+    return true;
+}
+
 // The test is true when the bytecode's result is `!is_negated`. With `jump` NULL, the steps that follow
 // say whether it decides a jump or is a value.
 static void lower_test(Lowering *L, int op, int count, int c, bool is_negated, const Step *jump)
@@ -95,7 +125,10 @@ static void lower_test(Lowering *L, int op, int count, int c, bool is_negated, c
         if ((last[1].op == OP_if_true || last[1].op == OP_if_false) && !last[1].is_target)
             jump = ++last;
     }
-    if (jump)
+    const Step *circuit = jump || last[1].is_target ? NULL : short_circuit_at(last + 1);
+    if (circuit && L->steps + circuit->operand <= circuit)
+        circuit = NULL;
+    if (jump || circuit)
         fill_below(L, L->depth - count);
     JSInsn *test = put_operation(L, op, count, count == 2 && op != I_IF_INSTANCE, 0);
     if (count == 1)
@@ -110,11 +143,25 @@ static void lower_test(Lowering *L, int op, int count, int c, bool is_negated, c
         aim_test(L, test, (jump->op == OP_if_true) != is_negated, L->steps + jump->operand);
         return;
     }
-    test->flags |= is_negated ? 0 : JUMPS_IF_TRUE;
-    test->a = L->insns + L->insn_count + 1 - test;
-    put_insn(L, I_FALSE_AND_SKIP, 0, temporary(L, L->depth), 0, 0, 0);
-    put_load(L, (Entry){ .kind = CONSTANT, .constant = JS_TRUE }, temporary(L, L->depth), 0);
-    push_filled(L);
+    // One outcome leaves by the next instruction, and the other jumps over that.
+    bool leaving = circuit && circuit->op == OP_if_true;
+    int test_index = test - L->insns;
+    test->flags |= leaving == is_negated ? JUMPS_IF_TRUE : 0;
+    if (circuit)
+        put_boolean_jump(L, leaving, L->steps + circuit->operand);
+    else if (last[1].op == OP_return && L->depth == 0)
+        put_boolean_jump(L, false, last + 1);
+    else
+        put_insn(L, I_SET_AND_JUMP, false, temporary(L, L->depth), 0, 0, 0)->wide = 3;
+    L->insns[test_index].a = L->insn_count - test_index;
+    if (circuit) {
+        L->step += 3;
+    } else if (last[1].op == OP_return && L->depth == 0) {
+        push_constant(L, JS_TRUE);
+    } else {
+        put_load(L, (Entry){ .kind = CONSTANT, .constant = JS_TRUE }, temporary(L, L->depth), 0);
+        push_filled(L);
+    }
 }
 
 static void lower_equality(Lowering *L, int op, bool is_negated)
@@ -213,14 +260,17 @@ static JSInsn *put_global_access(Lowering *L, int op, int count)
 
 static void lower_return(Lowering *L, bool has_value)
 {
-    Entry value = { BORROWED };
-    if (has_value && entry_at(L, L->depth - 1).slot >= L->first_temporary)
+    Entry value = has_value ? entry_at(L, L->depth - 1) : (Entry){ .kind = CONSTANT, .constant = JS_UNDEFINED };
+    if (value.kind == BORROWED && value.slot >= L->first_temporary)
         fill(L, L->depth - 1);
     if (has_value)
-        pop_operands(L, 1, &value, false);
+        pop_operands(L, 1, &value, true);
     while (L->depth > 0)
         lower_drop(L);
-    put_insn(L, has_value ? I_RETURN : I_RETURN_UNDEFINED, owned(value, OWNS_B), 0, value.slot, 0, 0);
+    if (value.kind == CONSTANT)
+        put_insn(L, I_RETURN_K, 0, 0, 0, 0, 1)[1].constant = value.constant;
+    else
+        put_insn(L, I_RETURN, owned(value, OWNS_B), 0, value.slot, 0, 0);
 }
 
 static void lower_call(Lowering *L, int op, bool is_tail)
@@ -238,6 +288,10 @@ static void lower_call(Lowering *L, int op, bool is_tail)
     Entry callee = entry_at(L, callee_level), other = op == I_CALL ? (Entry){ BORROWED } : entry_at(L, other_level);
     int flags = owned(callee, OWNS_B) | owned(other, OWNS_C) | (callee.kind == CAPTURE ? B_IS_CAPTURE : 0);
     L->depth = base;
+    if (op == I_CALL_METHOD && count == 1 && callee_level < MAX_UNFILLED && callee.kind == FILLED) {
+        JSAtom name = L->methods[callee_level];
+        op = name == L->ctx->rt->caches.char_code_name ? I_CALL_CHAR_CODE : name == L->ctx->rt->caches.push_name ? I_CALL_PUSH : op;
+    }
     put_site(L, L->step);
     JSInsn *insn = put_insn(L, op, flags, 0, callee.slot, other.slot, CALL_LENGTH(count) - 1);
     JSCallOperands *operands = (JSCallOperands *)(insn + 1);
@@ -249,6 +303,9 @@ static void lower_call(Lowering *L, int op, bool is_tail)
         insn->a = temporary(L, base);
         push_filled(L);
         lower_return(L, true);
+    } else if (peek(L, 1, OP_drop)) {
+        insn->flags |= DISCARDS;
+        L->step++;
     } else {
         place_result(L, insn);
     }
@@ -288,6 +345,10 @@ static void lower_update_in_place(Lowering *L, int op, int count)
 static void lower_goto(Lowering *L)
 {
     const Step *target = L->steps + L->step->operand;
+    if (target->op == OP_return || target->op == OP_return_undef) {
+        lower_return(L, target->op == OP_return);
+        return;
+    }
     fill_below(L, L->depth);
     JSSite *site = L->site_count ? &L->sites[L->site_count - 1] : NULL;
     // The end of most loops. The increment stays whole, for its slow path and for jumps to either.
@@ -382,6 +443,8 @@ static void lower_one(Lowering *L)
 
     case OP_drop: lower_drop(L); break;
     case OP_dup:
+        if (lower_short_circuit(L))
+            break;
         if (step->cases >= MIN_SWITCH_CASES)
             lower_switch(L);
         if (peek(L, 1, OP_put_loc))
@@ -433,6 +496,8 @@ static void lower_one(Lowering *L)
     case OP_get_field2:
         // The object must be the same one afterwards, whatever a getter does.
         fill_volatile_below(L, L->depth);
+        if (L->depth < MAX_UNFILLED)
+            L->methods[L->depth] = operand;
         push_copy_of(L, L->depth - 1);
         lower_field_read(L, operand == JS_ATOM_length ? I_GET_LENGTH : I_GET_METHOD, operand);
         break;
@@ -564,7 +629,7 @@ static void survey_steps(Lowering *L, int count)
 
 static bool lower_steps(Lowering *L, int count)
 {
-    L->insn_count = L->site_count = L->fixup_count = L->depth = 0;
+    L->insn_count = L->start_count = L->site_count = L->fixup_count = L->depth = 0;
     memset(L->literals, 0, sizeof(L->literals));
     for (L->step = L->steps; L->step < L->steps + count; L->step++) {
         Step *step = L->step;
@@ -585,6 +650,10 @@ static no_inline JSCode *js_lower(JSFunctionBytecode *b)
     Lowering lowering = { ctx, b, .this_variable = -1 }, *L = &lowering;
     int count;
 
+    if (!ctx->rt->caches.push_name) {
+        ctx->rt->caches.push_name = JS_NewAtom(ctx, "push");
+        ctx->rt->caches.char_code_name = JS_NewAtom(ctx, "charCodeAt");
+    }
     if (!(L->steps = analyse_bytecode(ctx, b, &count)))
         return NULL;
     L->first_temporary = FIRST_SLOT + b->arg_count + b->var_count;
@@ -599,6 +668,8 @@ static no_inline JSCode *js_lower(JSFunctionBytecode *b)
         L->is_far = true;
         lower_steps(L, count);
     }
+
+    fuse_pairs(L);
 
     JSCode *code = js_malloc(ctx, sizeof(JSCode) + L->insn_count * sizeof(JSInsn) + L->site_count * sizeof(JSSite));
     *code = (JSCode){
@@ -623,6 +694,7 @@ static no_inline JSCode *js_lower(JSFunctionBytecode *b)
     js_free(ctx, L->insns);
     js_free(ctx, L->sites);
     js_free(ctx, L->fixups);
+    js_free(ctx, L->starts);
     return b->code = code;
 }
 

@@ -2,7 +2,7 @@
 //
 // REOP_repeat matches one character, or greedily many, against a bitmap of the first 256. For the others
 // it asks the ordinary instruction that follows it. Where REOP_scan stands, a match may start at any later
-// position, and it skips those whose character cannot be a match's first.
+// position, and it skips those whose two characters cannot be a match's first two.
 
 #define REPEAT_MIN 1
 #define REPEAT_MAX 5
@@ -12,6 +12,7 @@
 #define SCAN_SIZE 11 // of the three instructions that it replaces
 #define SCAN_ONLY 1  // 1 + the one character that every match starts with, or 0
 #define SCAN_ANY 5   // a match may be empty, or start with anything
+#define SCAN_END 6   // one may be empty at the subject's end
 #define HAS_BIT(bitmap, c) ((bitmap)[(c) >> 3] >> ((c) & 7) & 1)
 
 static inline bool is_line_terminator(uint32_t c);
@@ -98,34 +99,44 @@ static bool re_make_repeat(REParseState *s, int start, uint32_t min, uint32_t ma
 }
 
 typedef struct REStart {
-    uint8_t bitmap[BITMAP_BYTES];
-    bool may_be_wide, may_be_anything, is_unanchored;
+    uint8_t bitmaps[2][BITMAP_BYTES];
+    bool may_be_anything[2];
+    bool may_be_wide, may_be_at_end, is_unanchored;
     bool is_unicode;
     int budget;
 } REStart;
 
-// Adds what the code at `pc` can match first. The paths that `^` pins to the start count for nothing.
-static void re_find_start(REStart *start, const uint8_t *pc, int depth)
+// Adds what the code at `pc` can match, once `matched` characters have been. The paths that `^` pins to
+// the start count for nothing.
+static void re_find_start(REStart *start, const uint8_t *pc, int matched, int depth)
 {
     while (--start->budget > 0 && depth < 50) {
         int op = *pc;
         const uint8_t *next = pc + reopcode_info[op].size, *target = op >= REOP_goto && op <= REOP_negative_lookahead ? next + (int32_t)get_u32(next - 4) : NULL;
         if (op == REOP_repeat || re_single_size(pc)) {
             const uint8_t *single = op == REOP_repeat ? next : pc;
-            for (int i = 0; op == REOP_repeat && i < BITMAP_BYTES; i++)
-                start->bitmap[i] |= pc[REPEAT_BITMAP + i];
+            uint32_t min = op == REOP_repeat ? get_u32(pc + REPEAT_MIN) : 1, max = op == REOP_repeat ? get_u32(pc + REPEAT_MAX) : 1;
+            for (int i = 0; op == REOP_repeat && i < BITMAP_BYTES; i++) {
+                start->bitmaps[matched][i] |= pc[REPEAT_BITMAP + i];
+                start->bitmaps[1][i] |= max > 1 ? pc[REPEAT_BITMAP + i] : 0;
+            }
             if (op != REOP_repeat)
-                re_add_to_bitmap(start->bitmap, pc, start->is_unicode);
-            start->may_be_wide |= *single != REOP_char || get_u16(single + 1) > 255;
-            start->is_unanchored = true;
-            if (op != REOP_repeat || get_u32(pc + REPEAT_MIN) > 0)
+                re_add_to_bitmap(start->bitmaps[matched], pc, start->is_unicode);
+            next = single + re_single_size(single);
+            if (!matched) {
+                start->may_be_wide |= *single != REOP_char || get_u16(single + 1) > 255;
+                start->is_unanchored = true;
+                re_find_start(start, next, 1, depth + 1);
+            }
+            if (min > 0)
                 return;
-            next += re_single_size(single);
-        } else if (op == REOP_line_start) {
+        } else if (op == REOP_line_start || op == REOP_line_end) {
+            if (op == REOP_line_end && !matched)
+                start->may_be_at_end = start->is_unanchored = true;
             return;
         } else if (op == REOP_split_goto_first || op == REOP_split_next_first) {
             // Alternatives nest to the left, so it is the right that can be followed by recursion.
-            re_find_start(start, target, depth + 1);
+            re_find_start(start, target, matched, depth + 1);
         } else if (op == REOP_goto || op == REOP_lookahead || op == REOP_negative_lookahead) {
             next = target;
         } else if (!(op >= REOP_line_start_m && op <= REOP_line_end_m) && !(op >= REOP_save_start && op <= REOP_save_reset) &&
@@ -134,7 +145,7 @@ static void re_find_start(REStart *start, const uint8_t *pc, int depth)
         }
         pc = next;
     }
-    start->may_be_anything = start->is_unanchored = true;
+    start->may_be_anything[matched] = start->may_be_anything[1] = start->is_unanchored = true;
 }
 
 // Replaces the loop that starts a pattern that is not sticky.
@@ -142,7 +153,7 @@ static void re_plan_scan(uint8_t *header, bool is_unicode)
 {
     uint8_t *scan = header + RE_HEADER_LEN;
     REStart start = { .is_unicode = is_unicode, .budget = 20000 };
-    re_find_start(&start, scan + SCAN_SIZE, 0);
+    re_find_start(&start, scan + SCAN_SIZE, 0, 0);
     memset(scan, 0, SCAN_SIZE);
     if (!start.is_unanchored) {
         *scan = REOP_goto;
@@ -151,33 +162,49 @@ static void re_plan_scan(uint8_t *header, bool is_unicode)
     }
     int count = 0, only = 0;
     for (int i = 0; i < BITMAP_BYTES; i++) {
-        count += __builtin_popcount(start.bitmap[i]);
-        only += start.bitmap[i] ? 8 * i + __builtin_ctz(start.bitmap[i]) : 0;
+        count += __builtin_popcount(start.bitmaps[0][i]);
+        only += start.bitmaps[0][i] ? 8 * i + __builtin_ctz(start.bitmaps[0][i]) : 0;
     }
     *scan = REOP_scan;
     put_u32(scan + SCAN_ONLY, count == 1 && !start.may_be_wide ? only + 1 : 0);
-    scan[SCAN_ANY] = start.may_be_anything;
-    memcpy(header + RE_HEADER_FIRST_CHARS, start.bitmap, BITMAP_BYTES);
+    scan[SCAN_ANY] = start.may_be_anything[0];
+    scan[SCAN_END] = start.may_be_at_end;
+    if (start.may_be_anything[1])
+        memset(start.bitmaps[1], 0xff, BITMAP_BYTES);
+    memcpy(header + RE_HEADER_FIRST_CHARS, start.bitmaps, sizeof(start.bitmaps));
+}
+
+static no_inline const uint8_t *re_scan_wide(const uint8_t *bitmaps, uint32_t only, const uint8_t *at, const uint8_t *end)
+{
+    for (; at < end; at += 2) {
+        if (only && (at += 2 * js_find_unit(at, (end - at) / 2, true, only - 1)) == end)
+            break;
+        if (at[1] || (HAS_BIT(bitmaps, *at) && (at + 2 == end || at[3] || HAS_BIT(bitmaps + BITMAP_BYTES, at[2]))))
+            break;
+    }
+    return at;
+}
+
+static no_inline const uint8_t *re_scan_narrow(const uint8_t *bitmaps, uint32_t only, const uint8_t *at, const uint8_t *end)
+{
+#define MAY_START(i) (HAS_BIT(bitmaps, at[i]) && (at + i + 1 == end || HAS_BIT(bitmaps + BITMAP_BYTES, at[i + 1])))
+    while (only && (at += js_find_unit(at, end - at, false, only - 1)) < end && !MAY_START(0))
+        at++;
+    while (end - at >= 4 && !MAY_START(0) && !MAY_START(1) && !MAY_START(2) && !MAY_START(3))
+        at += 4;
+    while (at < end && !MAY_START(0))
+        at++;
+    return at;
+#undef MAY_START
 }
 
 // The first position from `at` on where a match may start, or NULL. The subject's start always counts.
 static force_inline const uint8_t *re_scan(const uint8_t *scan, const uint8_t *at, const uint8_t *start, const uint8_t *end, bool is_wide)
 {
-    const uint8_t *bitmap = scan - RE_HEADER_LEN + RE_HEADER_FIRST_CHARS;
     if (scan[SCAN_ANY] || at == start)
         return at;
-    if (get_u32(scan + SCAN_ONLY)) {
-        at += js_find_unit(at, (end - at) >> is_wide, is_wide, get_u32(scan + SCAN_ONLY) - 1) << is_wide;
-    } else if (is_wide) {
-        while (at < end && get_u16(at) < 256 && !HAS_BIT(bitmap, get_u16(at)))
-            at += 2;
-    } else {
-        while (end - at >= 4 && !(HAS_BIT(bitmap, at[0]) | HAS_BIT(bitmap, at[1]) | HAS_BIT(bitmap, at[2]) | HAS_BIT(bitmap, at[3])))
-            at += 4;
-        while (at < end && !HAS_BIT(bitmap, *at))
-            at++;
-    }
-    return at < end ? at : NULL;
+    at = (is_wide ? re_scan_wide : re_scan_narrow)(scan - RE_HEADER_LEN + RE_HEADER_FIRST_CHARS, get_u32(scan + SCAN_ONLY), at, end);
+    return at < end || scan[SCAN_END] ? at : NULL;
 }
 
 // False if the code at `pc` is sure to fail at `at`. It looks at one character.

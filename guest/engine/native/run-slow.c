@@ -171,10 +171,10 @@ static no_inline JSValue slow_arithmetic(JSStackFrame *sf, JSInsn *pc)
 {
     static const uint8_t bytecodes[] = { OP_add, OP_sub, OP_mul, OP_div, OP_mod, OP_shl, OP_sar, OP_shr, OP_and, OP_or, OP_xor };
     JSContext *ctx = REALM(sf);
-    int op = bytecodes[(pc->op - I_ADD) / 2], status;
+    int form = (pc->op == I_AND_K_THEN_IF_TRUTHY ? I_AND_K : pc->op) - I_ADD, op = bytecodes[form / 2], status;
     JSValue operands[2], *sp = operands + 2;
 
-    operands[1] = (pc->op - I_ADD) % 2 ? retain(pc[1].constant) : take_c(sf, pc);
+    operands[1] = form % 2 ? retain(pc[1].constant) : take_c(sf, pc);
     if (op == OP_add && JS_IsString(SLOTS(sf)[pc->b]) && JS_IsString(operands[1])) {
         // In `s += t`, the variable gives up its string, which can then grow in place.
         if (pc->a == pc->b && (pc->flags & OWNS_A) &&
@@ -274,20 +274,25 @@ static no_inline JSValue make_array(JSContext *ctx, const JSValue *elements, int
     return JS_MKPTR(JS_TAG_OBJECT, p);
 }
 
+// Steps an iterator over the values of an array, if there is a dense one left.
+static inline bool quick_next(JSValueConst iterator, JSValueConst next, JSValue *value)
+{
+    if (JS_GetClassID(iterator) != JS_CLASS_ARRAY_ITERATOR || JS_GetClassID(next) != JS_CLASS_C_FUNCTION ||
+        JS_VALUE_GET_OBJ(next)->u.cfunc.c_function.iterator_next != js_array_iterator_next)
+        return false;
+    JSArrayIteratorData *it = JS_VALUE_GET_OBJ(iterator)->u.array_iterator_data;
+    JSObject *array = JS_VALUE_GET_OBJ(it->obj);
+    if (it->kind != JS_ITERATOR_KIND_VALUE || JS_GetClassID(it->obj) != JS_CLASS_ARRAY || it->idx >= array->u.array.count)
+        return false;
+    *value = retain(array->u.array.u.values[it->idx++]);
+    return true;
+}
+
 // `sp` is above an iterator, its `next` and a mark. Puts the value there, and returns 1 if it is done.
 static no_inline int iterate(JSContext *ctx, JSValue *sp)
 {
-    JSObject *iterator = JS_VALUE_GET_OBJ(sp[-3]), *next = JS_VALUE_GET_OBJ(sp[-2]);
-    if (JS_IsObject(sp[-3]) && iterator->class_id == JS_CLASS_ARRAY_ITERATOR && JS_IsObject(sp[-2]) &&
-        next->class_id == JS_CLASS_C_FUNCTION && next->u.cfunc.c_function.iterator_next == js_array_iterator_next) {
-        JSArrayIteratorData *it = iterator->u.array_iterator_data;
-        JSObject *array = JS_VALUE_GET_OBJ(it->obj);
-        if (it->kind == JS_ITERATOR_KIND_VALUE && JS_IsObject(it->obj) && array->class_id == JS_CLASS_ARRAY &&
-            it->idx < array->u.array.count) {
-            sp[0] = retain(array->u.array.u.values[it->idx++]);
-            return 0;
-        }
-    }
+    if (quick_next(sp[-3], sp[-2], sp))
+        return 0;
     return js_for_of_next(ctx, sp, -3) ? -1 : JS_VALUE_GET_BOOL(sp[1]);
 }
 

@@ -9,11 +9,13 @@
 #define INT(value) JS_VALUE_GET_INT(value)
 #define OBJECT(value) JS_VALUE_GET_OBJ(value)
 #define BOTH_INT(x, y) ((((x) | (y)) >> 32) == 0)
+#define OPERANDS ((const JSCallOperands *)(pc + 1))
 #define PROPERTY_CACHE ((JSPropertyCache *)(pc + 1))
 #define GLOBAL_CACHE ((JSGlobalCache *)(pc + 1))
 #define PROPERTY_LENGTH (1 + WORDS(JSPropertyCache))
 #define GLOBAL_LENGTH (1 + WORDS(JSGlobalCache))
 
+#define HANDLER(op) case op: run_##op: __attribute__((unused));
 #define NEXT(length) { pc += (length); continue; }
 #define RESULT(value, length) { store_result(rt, sf, pc, value); NEXT(length); }
 #define BRANCH(condition, length) NEXT(!(condition) == !(pc->flags & JUMPS_IF_TRUE) ? pc->a : (length))
@@ -26,8 +28,8 @@
 
 // Both forms of an instruction, with its operands in `x` and `y`.
 #define BINARY(op, body) \
-    case op: { JSValue x = B, y = C; enum { length = 1 }; body } \
-    case op##_K: { JSValue x = B, y = K; enum { length = 2 }; body }
+    HANDLER(op) { JSValue x = B, y = C; enum { length = 1 }; body } \
+    HANDLER(op##_K) { JSValue x = B, y = K; enum { length = 2 }; body }
 
 #define ARITHMETIC(op, if_integers, if_numbers) BINARY(op, \
     if (likely(BOTH_INT(x, y))) { int32_t i = INT(x); int32_t j = INT(y); if_integers } \
@@ -131,18 +133,111 @@ static force_inline bool put_typed_element(JSObject *p, uint32_t index, JSValue 
     return true;
 }
 
+// The usual cases of the instructions that can be first in a pair. Each returns the next instruction, or
+// NULL if it has done nothing.
+
+static force_inline JSInsn *try_CONSTANT(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    store_result(rt, sf, pc, retain(K));
+    return pc + 2;
+}
+
+static force_inline JSInsn *try_GET_CAPTURE(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue value = *sf->closure[pc->b]->pvalue;
+    if (unlikely(JS_IsUninitialized(value)))
+        return NULL;
+    store_result(rt, sf, pc, retain(value));
+    return pc + 1;
+}
+
+static force_inline JSInsn *try_GET_FIELD(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue object = B;
+    const JSValue *property;
+    if (unlikely(TAG(object) != JS_TAG_OBJECT || !(property = cached_property(rt, pc, OBJECT(object)))))
+        return NULL;
+    JSValue value = retain(*property);
+    if (pc->flags & OWNS_B)
+        release_object(rt, object);
+    store_result(rt, sf, pc, value);
+    return pc + PROPERTY_LENGTH;
+}
+
+static force_inline JSInsn *try_GET_METHOD(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    JSValue object = B;
+    const JSValue *property;
+    if (unlikely(TAG(object) != JS_TAG_OBJECT)) {
+        if (TAG(object) != JS_TAG_STRING)
+            return NULL;
+        object = REALM(sf)->class_proto[JS_CLASS_STRING];
+    }
+    if (unlikely((pc->flags & OWNS_B) || !(property = cached_property(rt, pc, OBJECT(object)))))
+        return NULL;
+    store_result(rt, sf, pc, retain(*property));
+    return pc + PROPERTY_LENGTH;
+}
+
+static force_inline JSInsn *try_AND_K(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    if (unlikely(!BOTH_INT(B, K)))
+        return NULL;
+    store_result(rt, sf, pc, B & K);
+    return pc + 2;
+}
+
+static force_inline JSInsn *try_INC_LOOP(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
+{
+    if (unlikely(TAG(B) != JS_TAG_INT || INT(B) == INT32_MAX || --rt->poll_countdown <= 0))
+        return NULL;
+    B = js_int32(INT(B) + 1);
+    return pc + 1 + pc[1].wide;
+}
+
+#define TRY(op) if (likely(next = try_##op(rt, sf, pc))) { pc = next; continue; }
+#define RUN_PAIR(first, second) \
+    case I_##first##_THEN_##second: \
+        if (unlikely(!(next = try_##first(rt, sf, pc)))) \
+            goto missed_##first; \
+        pc = next; \
+        goto run_I_##second;
+
+static JSValue js_string_charCodeAt(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv);
+static JSValue js_array_push(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, int unshift);
+
+static force_inline bool is_c_function(JSValueConst value, void *function, int magic)
+{
+    JSObject *p = OBJECT(value);
+    return JS_IsObject(value) && p->class_id == JS_CLASS_C_FUNCTION && (void *)p->u.cfunc.c_function.generic == function && p->u.cfunc.magic == magic;
+}
+
+// Appends to an array that is dense and has room. Returns false if that is not all there is to do.
+static force_inline bool quick_push(JSContext *ctx, JSValueConst array, JSValueConst value)
+{
+    JSObject *p = OBJECT(array);
+    if (!JS_IsObject(array) || p->shape != ctx->array_shape || !p->fast_array || !p->extensible || !ctx->std_array_prototype ||
+        p->u.array.count >= p->u.array.u1.size || p->prop[0].u.value != js_int32(p->u.array.count))
+        return false;
+    p->u.array.u.values[p->u.array.count++] = retain(value);
+    p->prop[0].u.value = js_int32(p->u.array.count);
+    return true;
+}
+
 static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
 {
     static const JSInsn unwind_insn = { .op = I_UNWIND };
-    JS_STACK_PAD(32);
+    JS_STACK_PAD(160);
     for (;;) {
         JSValue value, *sp;
         JSStackFrame *call;
+        JSInsn *next;
 
         switch (pc->op) {
+        FUSED_PAIRS(RUN_PAIR)
         case I_COPY: A = retain(B); NEXT(1);
         case I_STORE: replace(rt, &A, pc->flags & OWNS_B ? B : retain(B)); NEXT(1);
-        case I_CONSTANT: RESULT(retain(K), 2);
+        case I_CONSTANT: missed_CONSTANT: RESULT(retain(K), 2);
         case I_DROP: release(rt, B); NEXT(1);
         case I_CHECK_VARIABLE:
             if (likely(!JS_IsUninitialized(B)))
@@ -170,10 +265,11 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
             goto exception;
 
         case I_GET_CAPTURE:
-            value = *sf->closure[pc->b]->pvalue;
-            if (unlikely(JS_IsUninitialized(value)) && (pc->flags & CHECKS))
+            TRY(GET_CAPTURE);
+        missed_GET_CAPTURE:
+            if (pc->flags & CHECKS)
                 goto uninitialized;
-            RESULT(retain(value), 1);
+            RESULT(JS_UNINITIALIZED, 1);
         case I_PUT_CAPTURE:
             sp = sf->closure[pc->a]->pvalue;
             if (unlikely(JS_IsUninitialized(*sp)) && (pc->flags & CHECKS)) {
@@ -202,37 +298,21 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
                        PROPERTY_CACHE->epoch == rt->caches.epoch && is_typed_array(OBJECT(object)->class_id)) {
                 value = js_int32(OBJECT(object)->u.array.count);
             } else {
-                goto get_field;
+                goto run_I_GET_FIELD;
             }
             if (pc->flags & OWNS_B)
                 release_object(rt, object);
             RESULT(value, PROPERTY_LENGTH);
         }
-        case I_GET_FIELD:
-        get_field: {
-            JSValue object = B;
-            const JSValue *property;
-            if (unlikely(TAG(object) != JS_TAG_OBJECT || !(property = cached_property(rt, pc, OBJECT(object)))))
-                goto missed_field;
-            value = retain(*property);
-            if (pc->flags & OWNS_B)
-                release_object(rt, object);
-            RESULT(value, PROPERTY_LENGTH);
-        }
-        case I_GET_METHOD: {
-            JSValue object = B;
-            const JSValue *property;
-            if (unlikely(TAG(object) != JS_TAG_OBJECT)) {
-                if (TAG(object) != JS_TAG_STRING)
-                    goto missed_field;
-                object = REALM(sf)->class_proto[JS_CLASS_STRING];
-            }
-            if (likely(!(pc->flags & OWNS_B) && (property = cached_property(rt, pc, OBJECT(object)))))
-                RESULT(retain(*property), PROPERTY_LENGTH);
-        missed_field:
+        HANDLER(I_GET_FIELD)
+            TRY(GET_FIELD);
+            goto missed_GET_FIELD;
+        HANDLER(I_GET_METHOD)
+            TRY(GET_METHOD);
+        missed_GET_FIELD:
+        missed_GET_METHOD:
             SLOW_RESULT(slow_get_field(rt, sf, pc), PROPERTY_LENGTH);
-        }
-        case I_PUT_FIELD:
+        HANDLER(I_PUT_FIELD)
         case I_DEFINE_FIELD: {
             JSValue object = B;
             JSObject *p = OBJECT(object);
@@ -256,7 +336,7 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
             NEXT(PROPERTY_LENGTH);
         }
 
-        case I_GET_ELEMENT: {
+        HANDLER(I_GET_ELEMENT) {
             JSValue object = B, key = C;
             JSObject *p = OBJECT(object);
             uint32_t index = INT(key);
@@ -313,14 +393,14 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
         BITWISE(I_SHL, js_int32((uint32_t)i << (j & 31)))
         BITWISE(I_SAR, js_int32(i >> (j & 31)))
         BITWISE(I_SHR, js_uint32((uint32_t)i >> (j & 31)))
+        missed_AND_K:
+            goto run_I_AND_K;
         BITWISE(I_AND, js_int32(i & j))
         BITWISE(I_OR, js_int32(i | j))
         BITWISE(I_XOR, js_int32(i ^ j))
         case I_INC_LOOP:
-            if (likely(TAG(B) == JS_TAG_INT && INT(B) != INT32_MAX && --rt->poll_countdown > 0)) {
-                B = js_int32(INT(B) + 1);
-                NEXT(1 + pc[1].wide);
-            }
+            TRY(INC_LOOP);
+        missed_INC_LOOP:
             goto slow_unary;
         case I_INC:
             if (likely(TAG(B) == JS_TAG_INT && INT(B) != INT32_MAX))
@@ -354,7 +434,18 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
         COMPARISON(I_IF_LE, <=)
         COMPARISON(I_IF_GT, >)
         COMPARISON(I_IF_GE, >=)
-        COMPARISON(I_IF_EQ, ==)
+        BINARY(I_IF_EQ,
+            if (BOTH_INT(x, y))
+                BRANCH(x == y, length);
+            if (is_number(x) && is_number(y))
+                BRANCH(to_double(x) == to_double(y), length);
+            int is_equal = TAG(x) == TAG(y) ? quick_strict_equals(x, y) : -1;
+            if (is_equal < 0)
+                SLOW_BRANCH(length);
+            RELEASE_B(x);
+            RELEASE_C(y);
+            BRANCH(is_equal, length);
+        )
         BINARY(I_IF_STRICT_EQ,
             if (BOTH_INT(x, y))
                 BRANCH(x == y, length);
@@ -370,7 +461,7 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
             RELEASE_B(value);
             BRANCH(value == K, 2);
         case I_IF_INSTANCE: SLOW_BRANCH(1);
-        case I_IF_TRUTHY: {
+        HANDLER(I_IF_TRUTHY) {
             value = B;
             if ((uint32_t)TAG(value) <= JS_TAG_UNDEFINED)
                 BRANCH(INT(value), 1);
@@ -392,7 +483,17 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
             RELEASE_B(value);
             BRANCH(is_of_type, 1);
         }
-        case I_FALSE_AND_SKIP: A = JS_FALSE; NEXT(3);
+        case I_SHORT_CIRCUIT: {
+            value = B;
+            if ((uint32_t)TAG(value) <= JS_TAG_UNDEFINED)
+                BRANCH(INT(value), 1);
+            bool is_truthy = TAG(value) == JS_TAG_OBJECT ? !OBJECT(value)->is_HTMLDDA : JS_ToBool(REALM(sf), value);
+            if (is_truthy == !!(pc->flags & JUMPS_IF_TRUE))
+                NEXT(pc->a);
+            release(rt, value);
+            NEXT(1);
+        }
+        case I_SET_AND_JUMP: A = JS_MKVAL(JS_TAG_BOOL, pc->flags); NEXT(pc->wide);
 
         case I_JUMP: NEXT(pc->wide);
         case I_LOOP: POLL; NEXT(pc->wide);
@@ -404,6 +505,27 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
             js_throw_from(sf, take_b(sf, pc), pc->c);
             goto exception;
 
+        case I_CALL_CHAR_CODE: {
+            JSValue index = SLOTS(sf)[OPERANDS->slots[0]];
+            JSString *text = JS_VALUE_GET_STRING(C);
+            if (unlikely(TAG(C) != JS_TAG_STRING || index >= text->len || !is_c_function(B, js_string_charCodeAt, 0)))
+                goto run_I_CALL_METHOD;
+            value = js_int32(string_get(text, INT(index)));
+            goto skipped_call;
+        }
+        case I_CALL_PUSH:
+            value = SLOTS(sf)[OPERANDS->slots[0]];
+            if (!is_c_function(B, js_array_push, 0) || !quick_push(REALM(sf), C, value))
+                goto run_I_CALL_METHOD;
+            if (OPERANDS->slots[0] >= OPERANDS->first_owned)
+                release(rt, value);
+            value = OBJECT(C)->prop[0].u.value;
+        skipped_call:
+            release_object(rt, B);
+            RELEASE_C(C);
+            if (pc->flags & DISCARDS)
+                NEXT(CALL_LENGTH(1));
+            RESULT(value, CALL_LENGTH(1));
         case I_NEW:
             call = (JSStackFrame *)rt->frames_top;
             call->frame_flags = 0;
@@ -412,19 +534,19 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
             call->this_val = JS_UNDEFINED;
             value = pc->flags & OWNS_B ? B : retain(B);
             goto stage_arguments;
-        case I_CALL_METHOD:
+        HANDLER(I_CALL_METHOD)
             call = (JSStackFrame *)rt->frames_top;
             call->frame_flags = 0;
             call->this_val = pc->flags & OWNS_C ? C : retain(C);
             value = pc->flags & OWNS_B ? B : retain(B);
             goto stage_arguments;
-        case I_CALL:
+        HANDLER(I_CALL)
             call = (JSStackFrame *)rt->frames_top;
             call->frame_flags = 0;
             call->this_val = JS_UNDEFINED;
             value = pc->flags & B_IS_CAPTURE ? retain(*sf->closure[pc->b]->pvalue) : pc->flags & OWNS_B ? B : retain(B);
         stage_arguments: {
-            const JSCallOperands *operands = (const JSCallOperands *)(pc + 1);
+            const JSCallOperands *operands = OPERANDS;
             int argc = operands->count;
             call->cur_func = value;
             sf->insn = pc;
@@ -449,7 +571,7 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
                 if (unlikely(!stage_instance(REALM(sf), call, argc)))
                     goto exception;
             }
-            JSCode *code = OBJECT(value)->u.func.function_bytecode->code;
+            JSCode *code = OBJECT(value)->u.func.code;
             if (likely(code && argc <= code->plain_arg_limit && (uint8_t *)call + code->frame_bytes <= rt->frames_limit &&
                        --rt->poll_countdown > 0)) {
                 init_frame(call, code, argc);
@@ -467,8 +589,8 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
             value = call_other(rt, sf, call, argc);
             goto returned;
         }
-        case I_RETURN_UNDEFINED:
-            value = JS_UNDEFINED;
+        case I_RETURN_K:
+            value = retain(K);
             goto leave;
         case I_RETURN:
             value = pc->flags & OWNS_B ? B : retain(B);
@@ -531,8 +653,13 @@ static no_inline JSValue js_run(JSRuntime *rt, JSStackFrame *sf, JSInsn *pc)
         sf = sf->prev_frame;
         pc = sf->insn;
     returned:
-        if (likely(!JS_IsException(value)))
-            RESULT(value, CALL_LENGTH(((const JSCallOperands *)(pc + 1))->count));
+        if (likely(!JS_IsException(value))) {
+            if (pc->flags & DISCARDS)
+                release(rt, value);
+            else
+                store_result(rt, sf, pc, value);
+            NEXT(CALL_LENGTH(OPERANDS->count));
+        }
         // A jump back to `exception` would make a second loop, which costs the first its registers.
         pc = (JSInsn *)&unwind_insn;
     }

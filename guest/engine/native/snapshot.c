@@ -46,6 +46,8 @@ static void make_uncounted(JSGCObjectHeader *header)
 {
     if (JS_GC_TYPE(header) == JS_GC_OBJ_TYPE_JS_OBJECT) {
         JSObject *p = (JSObject *)header;
+        if (p->class_id == JS_CLASS_BYTECODE_FUNCTION)
+            p->u.func.code = p->u.func.function_bytecode->code;
         for (int i = 0; i < p->shape->prop_count; i++) {
             if (!(get_shape_prop(p->shape)[i].flags & JS_PROP_TMASK))
                 stop_counting(p->prop[i].u.value);

@@ -64,6 +64,8 @@ static void record_frame(JSContext *ctx, JSObject *record, const JSStackFrame *s
 
 static JSValueConst promise_resolved_by(JSValueConst function)
 {
+    if (JS_GetClassID(function) == JS_CLASS_PROMISE)
+        return function;
     if (JS_GetClassID(function) != JS_CLASS_PROMISE_RESOLVE_FUNCTION)
         return JS_UNDEFINED;
     return JS_VALUE_GET_OBJ(function)->u.promise_function_data->promise;

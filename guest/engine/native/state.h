@@ -48,11 +48,13 @@ typedef struct JSLastMatch {
 typedef struct JSCaches {
     uint32_t epoch;
     uint32_t last_shape_id;
+    uint32_t transitions;
     int uncached_accesses; // that are left before caches are filled
     struct JSShape **pinned;
     int pinned_count, pinned_room;
     struct JSString *characters[256];
     JSCompiledPattern patterns[64];
+    JSAtom char_code_name, push_name;
 } JSCaches;
 
 typedef struct JSNameIndex {
