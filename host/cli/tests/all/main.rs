@@ -2,6 +2,7 @@
 //! binary because each binary links wasmtime.
 
 mod api;
+mod changes;
 mod cli;
 mod hostile;
 mod network;

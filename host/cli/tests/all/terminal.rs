@@ -115,3 +115,10 @@ fn a_listening_port_opens_on_the_host_and_stderr_says_so() {
     TcpStream::connect(session.expect("\n").trim()).unwrap().read_to_string(&mut greeting).unwrap();
     assert_eq!(greeting, "hello");
 }
+
+#[test]
+fn ephemeral_counts_what_it_discards() {
+    let mut session = Session::start(&["--ephemeral", "sh", "-c", "mkdir dist; : > dist/a; : > /tmp/b"]);
+    session.expect("nodecell: discarded 2 changes (--ephemeral): 2 added, 0 modified, 0 deleted\r\n");
+    assert_eq!(session.status(), Some(0));
+}

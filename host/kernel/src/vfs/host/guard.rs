@@ -1,7 +1,7 @@
 //! The rules of a host mount. `docs/files.md` states them.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -14,6 +14,7 @@ use crate::vfs::{
 };
 
 const SET_ID_BITS: u32 = 0o6000;
+const MOST_LINKED: usize = 200_000;
 
 pub struct Guard {
     files: Arc<dyn FileSystem>,
@@ -22,6 +23,8 @@ pub struct Guard {
     location: String,
     point: String,
     in_git: bool,
+    /// Found on first use, since most runs change nothing.
+    repository: OnceLock<Option<String>>,
     /// Held from a check to the call that relies on it, where a rename between them would defeat
     /// the check. Reading and writing ordinary files never takes it.
     names: Mutex<()>,
@@ -47,6 +50,7 @@ impl Guard {
             location: path::normalize("", location),
             point: point.into(),
             in_git: reserved::is_git(location),
+            repository: OnceLock::new(),
             names: Mutex::default(),
             linked_here: Mutex::default(),
         }
@@ -56,12 +60,42 @@ impl Guard {
     fn refusal(&self, path: &str) -> Option<Errno> {
         match self.read_only {
             true => Some(Errno::EROFS),
-            false => (self.in_git || reserved::is_git(path)).then_some(Errno::EACCES),
+            false => self.is_git(path).then_some(Errno::EACCES),
         }
     }
 
     fn may_hold_credentials(&self, path: &str) -> bool {
-        reserved::may_hold_credentials(path, self.in_git)
+        let name = path::name(path);
+        reserved::is_npmrc(name) || reserved::is_git_config(name) && self.is_git(path)
+    }
+
+    fn is_git(&self, path: &str) -> bool {
+        self.in_git
+            || reserved::is_git(path)
+            || self.repository().is_some_and(|repository| reserved::is_below(path, repository))
+    }
+
+    /// The directory in the folder that its `.git` leads to, if that is a link or a `gitdir:` file.
+    fn repository(&self) -> Option<&str> {
+        let find = || {
+            let target = match self.files.stat(".git").ok()?.file_type {
+                FileType::Symlink => self.files.read_link(".git").ok()?,
+                FileType::File => {
+                    let text =
+                        self.files.open(".git", OpenFlags::READ, 0).ok()?.file.read_at(0, path::LONGEST_PATH).ok()?;
+                    str::from_utf8(&text).ok()?.strip_prefix("gitdir:")?.trim().into()
+                }
+                _ => return None,
+            };
+            let target = path::normalize(&self.location, &target);
+            // A worktree's directory is inside the repository, whose hooks and settings it shares.
+            let target = target
+                .rsplit_once("/worktrees/")
+                .filter(|(_, name)| !name.contains('/'))
+                .map_or(&*target, |(top, _)| top);
+            path::below(target, &self.location).filter(|inside| !inside.is_empty()).map(String::from)
+        };
+        self.repository.get_or_init(find).as_deref()
     }
 
     /// Checks that a file may be made at `path`.
@@ -258,6 +292,12 @@ impl FileSystem for Guard {
         let _names = self.names.lock();
         self.check_change(old)?;
         self.check_change(new)?;
+        if self
+            .repository()
+            .is_some_and(|repository| reserved::is_below(repository, old) || reserved::is_below(repository, new))
+        {
+            return Err(Errno::EACCES);
+        }
         self.check_arrival(old, &self.files.stat(old)?, new)?;
         self.files.rename(old, new)
     }
@@ -274,7 +314,12 @@ impl FileSystem for Guard {
         self.unshare(existing)?;
         let found = self.files.stat(existing)?;
         self.files.link(existing, new)?;
-        self.linked_here.lock().insert((found.device, found.inode));
+        let mut linked_here = self.linked_here.lock();
+        if linked_here.len() >= MOST_LINKED {
+            // Forgetting is safe: such a file is then copied before it is changed.
+            linked_here.clear();
+        }
+        linked_here.insert((found.device, found.inode));
         Ok(())
     }
 

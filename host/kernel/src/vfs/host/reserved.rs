@@ -1,8 +1,6 @@
 //! Names that mean something to the host user's own tools.
 
-use crate::vfs::path;
-
-/// Whether any file system would take `name` for `reserved`, which is a dot and lower-case ASCII.
+/// Whether any file system would take `name` for `reserved`, which is lower-case ASCII.
 /// Besides ignoring case, HFS+ skips invisible characters, and NTFS trailing dots and spaces.
 fn spells(name: &str, reserved: &str) -> bool {
     let invisible = |letter: &char| matches!(letter, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
@@ -16,10 +14,17 @@ pub fn is_git(path: &str) -> bool {
     path.split('/').any(|name| spells(name, ".git") || name.eq_ignore_ascii_case("git~1"))
 }
 
-/// Whether the file at `path` is one that holds credentials beside settings. `in_git` says that the
-/// path starts inside a `.git`.
-pub fn may_hold_credentials(path: &str, in_git: bool) -> bool {
-    let name = path::name(path);
-    // Submodules and worktrees have their own, further down.
-    spells(name, ".npmrc") || (spells(name, "config") || spells(name, "config.worktree")) && (in_git || is_git(path))
+/// Whether `path` is `directory` or inside it, in any letter case.
+pub fn is_below(path: &str, directory: &str) -> bool {
+    let mut names = path.split('/');
+    directory.split('/').all(|expected| names.next().is_some_and(|name| name.eq_ignore_ascii_case(expected)))
+}
+
+pub fn is_npmrc(name: &str) -> bool {
+    spells(name, ".npmrc")
+}
+
+/// At any depth in a repository, since submodules and worktrees have their own.
+pub fn is_git_config(name: &str) -> bool {
+    spells(name, "config") || spells(name, "config.worktree")
 }

@@ -166,6 +166,21 @@ fn git_is_read_only() {
 }
 
 #[test]
+fn so_is_the_directory_that_git_stands_for() {
+    for pointer in [None, Some("gitdir: ./store/bare\r\n"), Some("gitdir: store/bare/worktrees/main")] {
+        let project = Project::new(Access::ReadWrite, &[("store/bare/config", "url = https://token@git.example/\n")]);
+        match pointer {
+            Some(text) => fs::write(project.host(".git"), text).unwrap(),
+            None => project.link_on_host("store/bare", ".git"),
+        }
+        let answers = [project.write("store/bare/hook", ""), project.vfs.rename(APP, "store", "moved")];
+        assert_eq!(answers, [Err(Errno::EACCES); 2]);
+        assert_eq!(project.read("store/bare/config").as_deref(), Ok("url = https://git.example/\n"));
+        assert_eq!(project.write("store/other", ""), Ok(()));
+    }
+}
+
+#[test]
 fn credentials_are_not_shown() {
     let npmrc = "fund=false\n//registry.example/:_authToken=hunter2\n";
     let config = "[remote \"origin\"]\n\turl = https://ada:hunter2@git.example/a\n";
