@@ -1,7 +1,7 @@
 import { findPackage, stat } from "binding:modules";
-import { mainRealm } from "binding:realm";
 import { loadEnvFile } from "internal/cli/dotenv";
 import { prepareBuiltinGlobals } from "internal/cli/evaluate";
+import { defineField } from "internal/define";
 import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { getBuiltinModule, isBuiltin, listBuiltins } from "internal/modules/builtin";
 import { dlopen } from "internal/modules/commonjs/file";
@@ -9,7 +9,6 @@ import { completeModuleClass, Module } from "internal/modules/commonjs/module";
 import { createRequire } from "internal/modules/commonjs/require";
 import { findGlobalFolders, getGlobalFolders, isRelative } from "internal/modules/commonjs/search";
 import { resolveUrl } from "internal/modules/esm/defaults";
-import { FileOrigin } from "internal/modules/esm/origin";
 import { syncBuiltinESMExports } from "internal/modules/esm/record";
 import { register } from "internal/modules/hooks/register";
 import { registerHooks } from "internal/modules/hooks/register_sync";
@@ -62,7 +61,15 @@ Object.assign(Module, {
   syncBuiltinESMExports,
   _initPaths: (): void => void findGlobalFolders(),
 });
-Object.defineProperty(Module, "globalPaths", { get: getGlobalFolders, enumerable: true, configurable: true });
+// It depends on the environment, so it cannot be in the snapshot as the plain value that it is in Node.
+Object.defineProperty(Module, "globalPaths", {
+  get: getGlobalFolders,
+  set(this: object, value: unknown) {
+    defineField(this, "globalPaths", value);
+  },
+  enumerable: true,
+  configurable: true,
+});
 
 Object.assign(process, { dlopen, getBuiltinModule, loadEnvFile, setSourceMapsEnabled });
 Object.defineProperty(process, "sourceMapsEnabled", {
@@ -70,7 +77,6 @@ Object.defineProperty(process, "sourceMapsEnabled", {
   enumerable: true,
   configurable: true,
 });
-mainRealm.setOrigin(new FileOrigin(""));
 
 whenShimsLoaded(() => {
   Object.assign(Module, { builtinModules: Object.freeze(listBuiltins()) });

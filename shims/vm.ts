@@ -1,10 +1,11 @@
 import { heapUsed } from "binding:engine";
+import { mainRealm } from "binding:realm";
 import { beforeProgram } from "internal/cli/programs";
 import { getOption } from "internal/options";
 import { assertObject, assertOneOf } from "internal/validate";
 import { createContext, createContextFor, DONT_CONTEXTIFY, isContext } from "internal/vm/context";
 import { Module, SourceTextModule, SyntheticModule } from "internal/vm/module";
-import { USE_MAIN_CONTEXT_DEFAULT_LOADER } from "internal/vm/origin";
+import { USE_MAIN_CONTEXT_DEFAULT_LOADER, VmOrigin } from "internal/vm/origin";
 import { compileFunction, sandboxContext, Script } from "internal/vm/script";
 import { warnExperimental } from "internal/warnings";
 
@@ -49,6 +50,8 @@ const vm = {
   measureMemory,
   constants: Object.freeze({ __proto__: null, USE_MAIN_CONTEXT_DEFAULT_LOADER, DONT_CONTEXTIFY }),
 };
+
+mainRealm.setOrigin(new VmOrigin(undefined, ""));
 
 // Programs such as Jest choose their mode by whether these exist.
 beforeProgram.push(

@@ -24,20 +24,28 @@ declare module "binding:realm" {
     callWithOwnJobs<T>(run: () => T): T;
 
     /** If it `awaits`, it may do so at its top level, and running it gives a promise of `{ value }`. */
-    compileScript(source: string, filename: string, firstLine: number, origin: Origin, awaits?: boolean): Bytecode;
+    compileScript(
+      source: string,
+      filename: string,
+      firstLine: number,
+      origin: Origin,
+      firstColumn?: number,
+      awaits?: boolean,
+    ): Bytecode;
     /** A script that gives a function, or `undefined` unless all after `prefixLength` bytes is that one function. */
     compileFunction(
       source: string,
       filename: string,
       firstLine: number,
       origin: Origin,
+      firstColumn: 0,
       prefixLength: number,
     ): Bytecode | undefined;
     /** Moves a script that has never run into this realm, if it can. */
     adoptScript(script: Bytecode): boolean;
     runScript(script: Bytecode): unknown;
 
-    compileModule(source: string, name: string, firstLine: number, origin: Origin): ModuleHandle;
+    compileModule(source: string, name: string, firstLine: number, origin: Origin, firstColumn?: number): ModuleHandle;
     /** An instantiated module whose body is `evaluate`. `names` must differ. */
     createModule(names: string[], evaluate: () => void): ModuleHandle;
     /** Only for what `createModule` made. False if it has no such export. */
@@ -58,6 +66,8 @@ declare module "binding:realm" {
     /** It must be instantiated. */
     getNamespace(module: ModuleHandle): Record<string, unknown>;
     hasTopLevelAwait(module: ModuleHandle): boolean;
+    /** The top-level `await` at which it is stopped. */
+    locateAwait(module: ModuleHandle): import("binding:engine").SourceLocation | undefined;
   }
 
   export const mainRealm: Realm;

@@ -10,6 +10,11 @@ export function defineHidden(target: object, properties: object): void {
   }
 }
 
+/** An assignment that a setter on `Object.prototype` cannot intercept. */
+export function defineField(target: object, key: string, value: unknown): void {
+  Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
+}
+
 /** Classes such as `URL` are hidden globals. Functions such as `setTimeout` are plainly assigned instead. */
 export function defineGlobals(properties: object): void {
   defineHidden(globalThis, properties);

@@ -106,6 +106,7 @@ const CHOICES = [
   ["--test-isolation", "process", "none"],
   ["--use-largepages", "off", "on", "silent"],
   ["--disable-proto", "delete", "throw"],
+  ["--trace-require-module", "all", "no-node-modules"],
 ];
 
 const INPUT_TYPES = ["commonjs", "module", "commonjs-typescript", "module-typescript"];

@@ -384,5 +384,9 @@ static JSValue async_func_resume(JSContext *ctx, JSAsyncFunctionState *s)
         rt->current_stack_frame = sf->prev_frame;
         return JS_EXCEPTION;
     }
-    return js_run(rt, sf, pc);
+    JSValue result = js_run(rt, sf, pc);
+    // A top level that awaits what can never come is garbage, and gone by the time anyone asks where it stopped.
+    if (sf->code->bytecode->func_name == JS_ATOM__eval_)
+        sf->code->bytecode->script->last_await = sf->insn - sf->code->insns;
+    return result;
 }

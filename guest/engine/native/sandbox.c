@@ -62,7 +62,8 @@ static int js_sandbox_has(JSContext *ctx, JSValueConst obj, JSAtom prop)
     }
     if (js_sandbox_find_original(s, prop))
         return true;
-    if ((found = JS_HasProperty(ctx, s->sandbox, prop)))
+    found = JS_IsProxy(s->sandbox) ? JS_HasProperty(ctx, s->sandbox, prop) : JS_GetOwnProperty(ctx, NULL, s->sandbox, prop);
+    if (found)
         return found;
     proto = JS_VALUE_GET_OBJ(obj)->shape->proto;
     return proto ? JS_HasProperty(ctx, JS_MKPTR(JS_TAG_OBJECT, proto), prop) : false;
@@ -132,7 +133,8 @@ static int js_sandbox_define(JSContext *ctx, JSValueConst obj, JSAtom prop, JSVa
 static int js_sandbox_delete(JSContext *ctx, JSValueConst obj, JSAtom prop)
 {
     JSSandboxGlobal *s = js_sandbox_of(obj);
-    int deleted = JS_DeleteProperty(ctx, s->sandbox, prop, 0);
+    JSShapeProperty *original = js_sandbox_find_original(s, prop);
+    int deleted = original && !(original->flags & JS_PROP_CONFIGURABLE) ? false : JS_DeleteProperty(ctx, s->sandbox, prop, 0);
     return deleted == true ? JS_DeleteProperty(ctx, s->original, prop, 0) : deleted;
 }
 

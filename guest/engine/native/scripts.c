@@ -33,22 +33,25 @@ static JSValue js_realm_setOrigin(JSContext *ctx, JSValueConst this_val, int arg
     return JS_UNDEFINED;
 }
 
-/* `argv` is the source, the file's name, its first line's number, and the origin. */
+/* `argv` is the source, the file's name, its first line's number, the origin, and its first column. */
 static JSValue js_compile_with_origin(JSContext *ctx, JSValueConst *argv, int flags, size_t *length)
 {
     JSRuntime *rt = ctx->rt;
     JSObject *outer = rt->compiling_origin;
     const char *source, *filename;
     JSValue compiled = JS_EXCEPTION;
-    int line;
+    int line, column;
 
-    if (JS_ToInt32(ctx, &line, argv[2]) || !(source = JS_ToCStringLen(ctx, length, argv[0])))
+    if (JS_ToInt32(ctx, &line, argv[2]) || JS_ToInt32(ctx, &column, argv[4]) ||
+        !(source = JS_ToCStringLen(ctx, length, argv[0])))
         return JS_EXCEPTION;
     if ((filename = JS_ToCString(ctx, argv[1]))) {
+        JSScript *script = js_new_script(ctx, source, *length, filename, line);
+        script->first_column = column;
         rt->compiling_origin = JS_VALUE_GET_OBJ(argv[3]);
-        compiled = __JS_EvalInternal(ctx, ctx->global_obj, source, *length, filename, line,
-                                     flags | JS_EVAL_FLAG_COMPILE_ONLY, -1);
+        compiled = js_eval_script(ctx, ctx->global_obj, script, filename, line, flags | JS_EVAL_FLAG_COMPILE_ONLY, -1);
         rt->compiling_origin = outer;
+        js_free_script(rt, script);
         JS_FreeCString(ctx, filename);
     }
     JS_FreeCString(ctx, source);
@@ -58,7 +61,7 @@ static JSValue js_compile_with_origin(JSContext *ctx, JSValueConst *argv, int fl
 static JSValue js_realm_compileScript(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv)
 {
     size_t length;
-    return js_compile_with_origin(ctx, argv, JS_ToBool(ctx, argv[4]) ? JS_EVAL_FLAG_ASYNC : 0, &length);
+    return js_compile_with_origin(ctx, argv, JS_ToBool(ctx, argv[5]) ? JS_EVAL_FLAG_ASYNC : 0, &length);
 }
 
 static JSValue js_realm_runScript(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv)
@@ -101,7 +104,7 @@ static JSValue js_realm_compileFunction(JSContext *ctx, JSValueConst this_val, i
     JSFunctionBytecode *b;
     JSValue script;
 
-    if (JS_ToInt32(ctx, &prefix_length, argv[4]))
+    if (JS_ToInt32(ctx, &prefix_length, argv[5]))
         return JS_EXCEPTION;
     script = js_compile_with_origin(ctx, argv, 0, &length);
     if (JS_IsException(script))
@@ -258,9 +261,28 @@ static JSValue js_find_bad_import(JSContext *ctx, JSModuleDef *m)
     return fault;
 }
 
+/* A module that a timeout stopped keeps the error, and throws it again to later importers. */
+static JSValue js_evaluate_catchably(JSContext *ctx, JSModuleDef *m)
+{
+    JSValue promise = js_evaluate_module(ctx, m);
+
+    if (JS_IsUncatchableError(m->eval_exception))
+        JS_ClearUncatchableError(ctx, m->eval_exception);
+    return promise;
+}
+
+static JSValue js_locate_await(JSContext *ctx, JSModuleDef *m)
+{
+    JSFunctionBytecode *b = JS_GetFunctionBytecode(m->func_obj);
+
+    if (!m->has_tla || m->status != JS_MODULE_STATUS_EVALUATING_ASYNC || m->pending_async_dependencies > 0)
+        return JS_UNDEFINED;
+    return locate_insn(ctx, b, b->script->last_await);
+}
+
 enum {
     MODULE_REQUESTS, MODULE_LINK, MODULE_INSTANTIATE, MODULE_BAD_IMPORT, MODULE_EVALUATE,
-    MODULE_STATUS, MODULE_ERROR, MODULE_NAMESPACE, MODULE_AWAITS, MODULE_SET_EXPORT,
+    MODULE_STATUS, MODULE_ERROR, MODULE_NAMESPACE, MODULE_AWAITS, MODULE_AWAIT_PLACE, MODULE_SET_EXPORT,
 };
 
 static JSValue js_module_method(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv, int magic)
@@ -278,7 +300,9 @@ static JSValue js_module_method(JSContext *ctx, JSValueConst this_val, int argc,
     case MODULE_BAD_IMPORT:
         return js_find_bad_import(ctx, m);
     case MODULE_EVALUATE:
-        return js_evaluate_module(ctx, m);
+        return js_evaluate_catchably(ctx, m);
+    case MODULE_AWAIT_PLACE:
+        return js_locate_await(ctx, m);
     case MODULE_STATUS:
         return js_int32(m->eval_has_exception ? JS_MODULE_STATUS_EVALUATED + 1 : m->status);
     case MODULE_ERROR:
@@ -312,11 +336,11 @@ static const JSCFunctionListEntry js_realm_funcs[] = {
     JS_CFUNC_DEF("setOrigin", 1, js_realm_setOrigin),
     JS_CFUNC_DEF("forbidEval", 0, js_realm_forbidEval),
     JS_CFUNC_DEF("callWithOwnJobs", 1, js_realm_callWithOwnJobs),
-    JS_CFUNC_DEF("compileScript", 5, js_realm_compileScript),
-    JS_CFUNC_DEF("compileFunction", 5, js_realm_compileFunction),
+    JS_CFUNC_DEF("compileScript", 6, js_realm_compileScript),
+    JS_CFUNC_DEF("compileFunction", 6, js_realm_compileFunction),
     JS_CFUNC_DEF("adoptScript", 1, js_realm_adoptScript),
     JS_CFUNC_DEF("runScript", 1, js_realm_runScript),
-    JS_CFUNC_DEF("compileModule", 4, js_realm_compileModule),
+    JS_CFUNC_DEF("compileModule", 5, js_realm_compileModule),
     JS_CFUNC_DEF("createModule", 2, js_realm_createModule),
     JS_CFUNC_MAGIC_DEF("getRequests", 1, js_module_method, MODULE_REQUESTS),
     JS_CFUNC_MAGIC_DEF("link", 3, js_module_method, MODULE_LINK),
@@ -327,6 +351,7 @@ static const JSCFunctionListEntry js_realm_funcs[] = {
     JS_CFUNC_MAGIC_DEF("getError", 1, js_module_method, MODULE_ERROR),
     JS_CFUNC_MAGIC_DEF("getNamespace", 1, js_module_method, MODULE_NAMESPACE),
     JS_CFUNC_MAGIC_DEF("hasTopLevelAwait", 1, js_module_method, MODULE_AWAITS),
+    JS_CFUNC_MAGIC_DEF("locateAwait", 1, js_module_method, MODULE_AWAIT_PLACE),
     JS_CFUNC_MAGIC_DEF("setExport", 3, js_module_method, MODULE_SET_EXPORT),
 };
 

@@ -91,6 +91,7 @@ typedef struct JSScript {
     JSAtom eval_function;
     JSLineColumn *landmarks;
     uint32_t last_landmark;
+    uint32_t last_await; // the instruction at which its top level last stopped
     char text[];
 } JSScript;
 

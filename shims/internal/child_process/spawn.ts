@@ -41,7 +41,7 @@ export function spawn(file: unknown, args?: unknown, given?: unknown): ChildProc
 
 /** Our own flags, less the script of `-e`, which would make the child fork again for ever. */
 function inheritedFlags(): string[] {
-  const at = process.execArgv.findLastIndex((flag) => /^(?:-e|-p|-pe|--eval|--print)$/.test(flag));
+  const at = process.execArgv.lastIndexOf(process._eval as string) - 1;
   const flags = at < 0 ? process.execArgv : process.execArgv.toSpliced(at, 2);
   return flags.filter((flag) => !/^--(?:eval|print)=/.test(flag));
 }

@@ -7,7 +7,7 @@ import { defineError } from "internal/errors";
 import { isBuiltin, requireBuiltin } from "internal/modules/builtin";
 import { createModuleIn } from "internal/modules/commonjs/module";
 import { makeRequire } from "internal/modules/commonjs/require";
-import { compileScript } from "internal/modules/compile";
+import { compileModule, compileScript } from "internal/modules/compile";
 import { needsModuleSyntax } from "internal/modules/detect";
 import { importSource } from "internal/modules/esm/import";
 import { FileOrigin } from "internal/modules/esm/origin";
@@ -60,6 +60,8 @@ function compileUnlessModule(source: string, name: string, origin: FileOrigin): 
     return compileScript(mainRealm, source, { filename: name, origin });
   } catch (error) {
     if (getOption("--input-type") || !needsModuleSyntax(error, source, name)) throw error;
+    // An error here may yet mean TypeScript.
+    compileModule(mainRealm, source, { filename: name, origin });
     return undefined;
   }
 }
@@ -70,8 +72,7 @@ function stripAfter(error: unknown, source: string, name: string): string {
   try {
     return compileTypeScript(source, name);
   } catch (problem) {
-    const { code, message } = problem as Error & { code?: string };
-    if (code === "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX") throw problem;
+    const { message } = problem as Error;
     error.stack = error.stack?.replace("\n\nSyntaxError", () => `\n${message}\n\nSyntaxError`);
     throw error;
   }

@@ -14,7 +14,12 @@ export interface Resolution {
   keywords: Keywords;
 }
 
+/** BCP 47 allows such a language, and ICU4X does not. None has data, but packages pass "generic" and "default". */
+const LONG_LANGUAGE = /^[a-z]{5,8}(?=-|$)/i;
+
 export function canonicalTag(text: string): string {
+  const long = LONG_LANGUAGE.exec(text)?.[0];
+  if (long !== undefined) return canonicalTag(text.replace(long, "qaa")).replace("qaa", long.toLowerCase());
   // ICU4X also takes underscores, which BCP 47 does not.
   const tag = text.includes("_") ? undefined : canonicalize(text);
   if (tag === undefined) throw new RangeError("Incorrect locale information provided");
@@ -53,7 +58,7 @@ export function getCanonicalLocales(locales: unknown): string[] {
 
 /** A language that CLDR does not cover gets the root's names, in which January is "M01". */
 const isSupported = (tag: string): boolean =>
-  tag.startsWith("en-") || dateField(splitTag(tag).base, "MMMM", 2024, 1, 1, 0) !== "M01";
+  tag.startsWith("en-") || (!LONG_LANGUAGE.test(tag) && dateField(splitTag(tag).base, "MMMM", 2024, 1, 1, 0) !== "M01");
 
 /** `overrides` has each keyword that matters to the caller, with its option's value if that was given. */
 export function resolveLocale(locales: unknown, overrides: Keywords = {}): Resolution {

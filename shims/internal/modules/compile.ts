@@ -1,7 +1,7 @@
 // Source text to the engine's code, with syntax errors that show their line as Node's do.
 
 import { locateThrow, type SourceLocation } from "binding:engine";
-import type { Bytecode, ModuleHandle, Origin, Realm } from "binding:realm";
+import { type Bytecode, mainRealm, type ModuleHandle, type Origin, type Realm } from "binding:realm";
 import { reword } from "internal/modules/errors";
 import { isNativeError } from "internal/util/types";
 
@@ -53,12 +53,9 @@ function showLine(error: unknown, source: string, { lineOffset = 0 }: Placement)
 /** A `#!` line is only allowed at the very start, where this source may no longer be. */
 export const withoutShebang = (source: string): string => (source.startsWith("#!") ? `//${source.slice(2)}` : source);
 
-const indented = (source: string, { columnOffset = 0 }: Placement): string =>
-  columnOffset > 0 ? " ".repeat(columnOffset) + withoutShebang(source) : source;
-
 export function compileScript(realm: Realm, source: string, where: Placement): Bytecode {
   try {
-    return realm.compileScript(indented(source, where), where.filename, 1 + (where.lineOffset ?? 0), where.origin);
+    return realm.compileScript(source, where.filename, 1 + (where.lineOffset ?? 0), where.origin, where.columnOffset);
   } catch (error) {
     throw showLine(error, source, where);
   }
@@ -66,10 +63,27 @@ export function compileScript(realm: Realm, source: string, where: Placement): B
 
 export function compileModule(realm: Realm, source: string, where: Placement): ModuleHandle {
   try {
-    return realm.compileModule(indented(source, where), where.filename, 1 + (where.lineOffset ?? 0), where.origin);
+    return realm.compileModule(source, where.filename, 1 + (where.lineOffset ?? 0), where.origin, where.columnOffset);
   } catch (error) {
     throw showLine(error, source, where);
   }
+}
+
+const STRAY_BRACE = "Unexpected token '}'";
+const WIDEST_INDENT = 1 << 16;
+const MODULE_SYNTAX = /^(?:Cannot use import statement|Unexpected token 'export'|Cannot use 'import\.meta')/;
+
+export const isModuleSyntaxError = (error: unknown): boolean =>
+  error instanceof SyntaxError && MODULE_SYNTAX.test(error.message);
+
+/** A body with a brace too many closes its function early, and fails later if at all. Alone, it fails at the brace. */
+function blameStrayBrace(error: unknown, body: string, { filename, lineOffset = 0, origin }: Placement): unknown {
+  try {
+    if (!isModuleSyntaxError(error)) mainRealm.compileScript(body, filename, 1 + lineOffset, origin);
+  } catch (alone) {
+    if ((alone as Error).message === STRAY_BRACE) return alone;
+  }
+  return error;
 }
 
 /** `scopes` are objects whose properties the body sees as variables, the last one first. */
@@ -80,21 +94,18 @@ export function compileFunction(
   where: Placement,
   scopes?: object[],
 ): Function {
-  const { filename, lineOffset = 0, origin } = where;
+  const { filename, lineOffset = 0, columnOffset = 0, origin } = where;
+  const indent = " ".repeat(Math.min(Math.max(columnOffset, 0), WIDEST_INDENT));
   // The head has a line of its own, numbered 0, so the body's lines and columns are the file's.
-  const text = `function (${parameters}) {\n${indented(withoutShebang(body), where)}\n}`;
+  const text = `function (${parameters}) {\n${indent}${withoutShebang(body)}\n}`;
   try {
-    const script = realm.compileFunction(`0,${text}`, filename, lineOffset, origin, 2);
-    if (script === undefined) {
-      // The body closed the function early. Alone, it has a brace too many.
-      realm.compileScript(body, filename, 1 + lineOffset, origin);
-      throw new SyntaxError("Unexpected token '}'");
-    }
+    const script = realm.compileFunction(`0,${text}`, filename, lineOffset, origin, 0, 2);
+    if (script === undefined) throw new SyntaxError(STRAY_BRACE);
     if (!scopes?.length) return realm.runScript(script) as Function;
     const entering = scopes.map((_, index) => `with (this[${index}])`).join(" ");
     const maker = realm.compileScript(`(function () { ${entering} return ${text} })`, filename, lineOffset, origin);
     return (realm.runScript(maker) as Function).call(scopes);
   } catch (error) {
-    throw showLine(error, body, where);
+    throw showLine(blameStrayBrace(error, body, where), body, where);
   }
 }

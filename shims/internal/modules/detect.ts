@@ -1,6 +1,7 @@
 // Whether a file is CommonJS or an ES module.
 
 import { mainRealm } from "binding:realm";
+import { isModuleSyntaxError } from "internal/modules/compile";
 import { scopeOf } from "internal/modules/rules";
 import { getOption } from "internal/options";
 import { emitWarning } from "internal/warnings";
@@ -27,11 +28,6 @@ export function declaredFormat(path: string): string | undefined {
   const type = scopeOf(path)?.[1];
   return type === undefined ? "typescript" : `${type}-typescript`;
 }
-
-const MODULE_SYNTAX = /^(?:Cannot use import statement|Unexpected token 'export'|Cannot use 'import\.meta')/;
-
-export const isModuleSyntaxError = (error: unknown): boolean =>
-  error instanceof SyntaxError && MODULE_SYNTAX.test(error.message);
 
 const UNUSED_ORIGIN = { import: () => undefined };
 

@@ -3,7 +3,7 @@
 import { toFileUrl } from "binding:modules";
 import { Module, preloadModules } from "internal/modules/commonjs/module";
 import { declaredFormat, extensionOf } from "internal/modules/detect";
-import { importModule, workingFolderUrl } from "internal/modules/esm/import";
+import { describeAwaits, importModule, workingFolderUrl } from "internal/modules/esm/import";
 import { registerFlagged } from "internal/modules/hooks/register";
 import { asyncHooks } from "internal/modules/hooks/registry";
 import { scopeOf } from "internal/modules/rules";
@@ -23,7 +23,7 @@ let flagImports: Promise<void> | undefined;
 
 onLoopDrained(() => {
   if (unsettledEntries === 0 || getExitCode()) return;
-  if (getOption("--warnings")) writeStandard(2, "Warning: Detected unsettled top-level await\n");
+  if (getOption("--warnings")) writeStandard(2, describeAwaits("Warning: Detected unsettled top-level await"));
   setExitCode(UNSETTLED_AWAIT);
 });
 

@@ -1,5 +1,6 @@
 // The loader's coded errors.
 
+import { defineField } from "internal/define";
 import { type CodedError, defineError, describeReceived } from "internal/errors";
 
 const verbatim = (message: string): string => message;
@@ -22,7 +23,8 @@ const resolverErrors = new Map(
 export function resolverError(code: string, message: string, details: [string, string][]): CodedError {
   const Type = resolverErrors.get(code);
   const error = Type ? new Type(message) : Object.assign(new Error(message), { code });
-  return Object.assign(error, Object.fromEntries(details));
+  for (const [name, value] of details) defineField(error, name, value);
+  return error as CodedError;
 }
 
 /** Changes an error's message, and its stack to match. */

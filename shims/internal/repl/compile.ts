@@ -21,7 +21,7 @@ const mayBeObject = (code: string): boolean => /^\s*\{/.test(code) && !/;\s*$/.t
 
 function attempt(realm: Realm, source: string, awaits: boolean, where: Placement): Compiled | { error: unknown } {
   try {
-    return { script: realm.compileScript(source, where.filename, 1, where.origin, awaits), awaits };
+    return { script: realm.compileScript(source, where.filename, 1, where.origin, 0, awaits), awaits };
   } catch (error) {
     return { error };
   }

@@ -10,7 +10,7 @@ import { assertArray, assertFunction, assertObject, assertString, type Callback 
 import { type Context, contextOf, mainContext } from "internal/vm/context";
 import * as errors from "internal/vm/errors";
 import { VmModuleOrigin } from "internal/vm/origin";
-import { cachedDataFor, isCachedDataFor, readLimits, readOffsets, runUnder } from "internal/vm/run";
+import { cachedDataFor, isCachedDataFor, type Limits, readLimits, readOffsets, runUnder } from "internal/vm/run";
 import { warnExperimental } from "internal/warnings";
 
 interface State extends Linkable {
@@ -21,7 +21,7 @@ interface State extends Linkable {
   isLinked: boolean;
   /** Set once `link` has begun to ask for its dependencies. */
   linking?: Promise<Module[]>;
-  /** Why `link` failed. */
+  /** Why `link` failed, or why it was stopped. */
   failure?: { error: unknown };
 }
 
@@ -91,8 +91,9 @@ async function linkAll(module: Module, linker: Callback, visited: Set<Module>): 
 
 function instantiateGraph(root: State): void {
   const isDone = (state: State): boolean => engineStatus(state) !== Status.unlinked;
-  for (const { isLinked, requests, url } of graphOf(root, isDone)) {
-    if (isLinked) continue;
+  for (const state of graphOf(root, isDone)) {
+    const { isLinked, requests, url } = state;
+    if (isLinked || (state !== root && requests.length === 0)) continue;
     const what =
       requests.length > 0
         ? `request for '${requests[0].specifier}' can not be resolved on module`
@@ -100,6 +101,19 @@ function instantiateGraph(root: State): void {
     throw new errors.ERR_VM_MODULE_LINK_FAILURE(`${what} '${url}' that is not linked`);
   }
   instantiate(root.context.realm, root);
+}
+
+function evaluateUnder(state: State, limits: Limits): Promise<undefined> {
+  const { context, handle, failure } = state;
+  if (failure !== undefined) throw failure.error;
+  try {
+    return runUnder(context, limits, () => context.realm.evaluate(handle));
+  } catch (error) {
+    // It was stopped. The engine's promise has the engine's own error, which nobody is to hear of.
+    if (engineStatus(state) === Status.errored) context.realm.evaluate(handle).catch(() => {});
+    state.failure = { error };
+    throw error;
+  }
 }
 
 export class Module {
@@ -152,7 +166,7 @@ export class Module {
       const status = engineStatus(state);
       if (status < Status.linked || status === Status.evaluating)
         throw new errors.ERR_VM_MODULE_STATUS("must be one of linked, evaluated, or errored");
-      return runUnder(state.context, limits, () => state.context.realm.evaluate(state.handle));
+      return evaluateUnder(state, limits);
     } catch (error) {
       return Promise.reject(error);
     }

@@ -91,12 +91,17 @@ export class Endpoint implements LinkOwner {
     }
   }
 
-  close(): void {
+  /** What has arrived can still be taken. */
+  disconnect(): void {
     const peer = this.#peer;
     this.#link?.close();
     this.#peer = this.#link = this.onNews = undefined;
-    for (const message of this.#inbox.drain()) discard(message);
     peer?.onEnd();
+  }
+
+  close(): void {
+    this.disconnect();
+    for (const message of this.#inbox.drain()) discard(message);
   }
 
   onEnd(): void {

@@ -2,7 +2,7 @@
 
 import { receiveDescriptor, sendDescriptor } from "binding:net";
 import * as pipes from "binding:pipes";
-import { EAGAIN } from "internal/errno";
+import { EAGAIN, EPIPE } from "internal/errno";
 import { errnoException } from "internal/errors";
 import { Watcher } from "internal/loop";
 
@@ -19,7 +19,7 @@ export interface LinkOwner {
 }
 
 export function openSockets(): [number, number] {
-  const pair = pipes.socketPair();
+  const pair = pipes.messagePair();
   if (typeof pair === "number") throw errnoException(pair, "socketpair");
   return pair;
 }
@@ -100,16 +100,12 @@ export class Link {
       sendDescriptor(this.fd, fd);
       pipes.close(fd);
     }
-    let rest = new Uint8Array(HEADER + body.length);
-    new Uint32Array(rest.buffer, 0, 2).set([body.length, descriptors?.length ?? BARE]);
-    rest.set(body, HEADER);
-    while (this.#isOpen) {
-      const progress = pipes.write(this.fd, rest);
-      if (typeof progress === "number" || progress[0] === rest.length) return;
-      rest = rest.subarray(progress[0]);
-      pipes.poll([[this.fd, pipes.READABLE | pipes.WRITABLE]], Infinity);
-      this.read();
-    }
+    const frame = new Uint8Array(HEADER + body.length);
+    new Uint32Array(frame.buffer, 0, 2).set([body.length, descriptors?.length ?? BARE]);
+    frame.set(body, HEADER);
+    // The socket takes all that the sandbox has memory for, so this never waits for the peer.
+    const status = pipes.writeAll(this.fd, frame);
+    if (status < 0 && status !== EPIPE) throw errnoException(status, "write");
   }
 
   /** Gives up the socket, and returns what has been read of its next frame. */

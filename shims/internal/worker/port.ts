@@ -127,8 +127,8 @@ export class Port extends NodeEventTarget {
   }
 
   override [inspect.custom](depth: number, options: InspectOptions): string {
-    if (receiverOf(this) === undefined) return "MessagePort {}";
-    const state = this.#isActive ? { active: true, refed: this.hasRef() } : { active: false };
+    if (!(#receiver in (this as object))) return "MessagePort {}";
+    const state = this.#isActive ? { active: true, refed: this.#receiver?.isReferenced ?? false } : { active: false };
     return depth < 0
       ? "[MessagePort]"
       : `MessagePort [EventTarget] ${inspect({ ...state, ...(this as object) }, options)}`;

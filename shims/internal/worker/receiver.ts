@@ -22,6 +22,8 @@ export class Receiver {
   readonly #listener: Listener;
   readonly #frame: Frame;
   readonly #hold = new Hold("MessagePort");
+  /** A listener that closes its port still gets the rest of the batch. */
+  #closed: Endpoint | undefined;
   #isStarted = false;
   #isScheduled = false;
 
@@ -57,8 +59,9 @@ export class Receiver {
 
   #deliver(): void {
     this.beforeDelivery?.();
-    for (let left = Math.max(this.endpoint?.waiting ?? 0, BATCH); left > 0 && this.#isStarted; left--) {
-      const message = this.endpoint?.take();
+    if (this.endpoint === undefined) return;
+    for (let left = Math.max(this.endpoint.waiting, BATCH); left > 0 && this.#isStarted; left--) {
+      const message = (this.endpoint ?? this.#closed)?.take();
       if (message === undefined) break;
       dispatch(this.#frame, this.#listener.onMessage, this.#listener, [message]);
     }
@@ -81,6 +84,7 @@ export class Receiver {
     this.endpoint = endpoint.onNews = undefined;
     deferClose(() => {
       this.#hold.isOn = false;
+      this.#closed?.close();
       dispatch(this.#frame, () => this.#listener.onClose?.());
       release(this.#frame);
     });
@@ -88,6 +92,7 @@ export class Receiver {
   }
 
   close(): void {
-    this.detach()?.close();
+    this.#closed ??= this.detach();
+    this.#closed?.disconnect();
   }
 }

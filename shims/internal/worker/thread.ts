@@ -4,7 +4,6 @@ import * as kernel from "binding:kernel";
 import * as pipes from "binding:pipes";
 import { errnoName } from "internal/errno";
 import { Watcher } from "internal/loop";
-import { atExit } from "internal/process/exit";
 import { startedAt, timeOrigin } from "internal/process/clock";
 import { process } from "internal/process/object";
 import { serializeMessage } from "internal/serializer/message";
@@ -67,12 +66,7 @@ export interface Supervisor {
   onExit(status: number, signal: number): void;
 }
 
-const running = new Set<Thread>();
 let lastId = 0;
-
-atExit(() => {
-  for (const child of running) child.kill();
-});
 
 export class Thread {
   readonly id: number;
@@ -81,6 +75,7 @@ export class Thread {
   /** Delivers what it has broadcast, or changed in a shared environment. */
   readonly drainBus: () => void;
   readonly #exit: Watcher;
+  #hasEnded = false;
 
   constructor(job: Job, transferList: unknown[], supervisor: Supervisor, resource?: object) {
     const clock = { startedAt, origin: timeOrigin() };
@@ -93,7 +88,8 @@ export class Thread {
       env: [],
       cwd: undefined,
       descriptors: [...standard, control[1], bus[1]],
-      detached: true,
+      detached: false,
+      attached: true,
     });
     for (const fd of typeof child === "number" ? [...control, ...bus] : [control[1], bus[1]]) pipes.close(fd);
     if (typeof child === "number") throw new ERR_WORKER_INIT_FAILED(errnoName(child));
@@ -106,14 +102,12 @@ export class Thread {
     this.control.isStarted = true;
     this.#exit = new Watcher(child[1], "Worker", resource);
     this.#watchExit(supervisor);
-    running.add(this);
     try {
       endpoint.send(briefing);
     } catch (error) {
       this.#exit.close();
       pipes.close(child[1]);
       this.kill();
-      running.delete(this);
       throw error;
     }
     endpoint.post(this.id);
@@ -123,7 +117,7 @@ export class Thread {
     this.#exit.whenReadable(() => {
       const ending = kernel.wait(this.#exit.fd);
       if (typeof ending === "number") return this.#watchExit(supervisor);
-      running.delete(this);
+      this.#hasEnded = true;
       this.control.drain();
       this.drainBus();
       supervisor.onExit(...ending);
@@ -142,6 +136,6 @@ export class Thread {
   }
 
   kill(): void {
-    if (running.has(this)) kernel.kill(this.pid, signalNumbers.SIGKILL);
+    if (!this.#hasEnded) kernel.kill(this.pid, signalNumbers.SIGKILL);
   }
 }

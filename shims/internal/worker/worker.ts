@@ -7,6 +7,7 @@ import { process } from "internal/process/object";
 import { Readable } from "internal/stream/readable";
 import { Writable } from "internal/stream/writable";
 import { nextTick } from "internal/ticks";
+import { warnDeprecated } from "internal/util/deprecate";
 import { assertNumber, assertObject } from "internal/validate";
 import { ERR_WORKER_NOT_RUNNING, ERR_WORKER_OUT_OF_MEMORY } from "internal/worker/errors";
 import { readJob, type WorkerOptions } from "internal/worker/job";
@@ -31,7 +32,8 @@ export class Worker extends EventEmitter {
   readonly #outputs: Partial<Record<Output, Readable>> = {};
   readonly #questions = new Map<number, PromiseWithResolvers<unknown>>();
   #lastSerial = 0;
-  #isReferenced = true;
+  /** `undefined` once it has exited. */
+  #isReferenced: boolean | undefined = true;
   #isOnline = false;
   #exitCode: number | undefined;
 
@@ -103,6 +105,7 @@ export class Worker extends EventEmitter {
     if (isOutOfMemory) this.emit("error", new ERR_WORKER_OUT_OF_MEMORY());
     this.emit("exit", this.#exitCode ?? (signal === 0 && !isOutOfMemory ? status : 1));
     this.removeAllListeners();
+    this.#isReferenced = undefined;
   }
 
   #output(name: Output): Readable {
@@ -125,8 +128,15 @@ export class Worker extends EventEmitter {
     if (this.#thread !== undefined) this.#port.postMessage(...args);
   }
 
-  async terminate(): Promise<number | undefined> {
+  async terminate(callback?: unknown): Promise<number | undefined> {
     if (this.#thread === undefined) return undefined;
+    if (typeof callback === "function") {
+      warnDeprecated(
+        "Passing a callback to worker.terminate() is deprecated. It returns a Promise instead.",
+        "DEP0132",
+      );
+      this.once("exit", (code: number) => callback(null, code));
+    }
     this.ref();
     this.#thread.kill();
     return new Promise((resolve) => this.once("exit", resolve));

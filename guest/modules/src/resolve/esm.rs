@@ -100,8 +100,9 @@ impl Resolver<'_> {
     fn guess_main(&self, package: &Package, importer: &str) -> Result<Url> {
         const ENDINGS: [&str; 7] = ["", ".js", ".json", ".node", "/index.js", "/index.json", "/index.node"];
         let folder = &package.folder;
-        let from_main =
-            package.main.iter().flat_map(|main| ENDINGS.map(|ending| (format!("./{main}{ending}"), ending)));
+        let from_main = package.main.iter().flat_map(|main| {
+            ENDINGS.map(|ending| (format!("{}{main}{ending}", if main.starts_with('/') { "" } else { "./" }), ending))
+        });
         let indexes = ENDINGS[4..].iter().map(|&ending| (format!(".{ending}"), ending));
         for (guess, ending) in from_main.chain(indexes) {
             let Some(url) = url_in(package, &guess) else { continue };

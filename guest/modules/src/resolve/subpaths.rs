@@ -175,7 +175,10 @@ impl Resolver<'_> {
                     return Err(bad_config(matched.package, matched.importer, reason));
                 }
                 let applying = branches.iter().filter(|(key, _)| key == "default" || self.conditions.contains(key));
-                let mut outcomes = applying.map(|(_, branch)| self.follow(matched, branch));
+                // As in a JavaScript object, a repeated key has its first place and its last value.
+                let last_of = |key: &String| branches.iter().rfind(|(other, _)| other == key);
+                let mut outcomes =
+                    applying.filter_map(|(key, _)| last_of(key)).map(|(_, branch)| self.follow(matched, branch));
                 outcomes.find(|outcome| !matches!(outcome, Ok(Outcome::Undecided))).unwrap_or(Ok(Outcome::Undecided))
             }
         }

@@ -1,10 +1,11 @@
 // From a file's name to its running code: `module.load`, `require.extensions` and `module._compile`.
 
-import { hookedFiles, urlOf } from "internal/modules/commonjs/load";
+import { hookedFiles, loading, urlOf } from "internal/modules/commonjs/load";
 import { Module, parents } from "internal/modules/commonjs/module";
 import { makeRequire } from "internal/modules/commonjs/require";
 import { compileCommonJs } from "internal/modules/commonjs/wrapper";
-import { declaredFormat, isModuleSyntaxError, needsModuleSyntax } from "internal/modules/detect";
+import { isModuleSyntaxError } from "internal/modules/compile";
+import { declaredFormat, needsModuleSyntax } from "internal/modules/detect";
 import { importMain } from "internal/modules/entry";
 import { ERR_DLOPEN_DISABLED, ERR_DLOPEN_FAILED, ERR_REQUIRE_ESM } from "internal/modules/errors";
 import { requireModule } from "internal/modules/esm/require";
@@ -84,15 +85,21 @@ export function loadFile(this: Module, filename: string): void {
 }
 
 /** Only `--no-require-module` brings this back. */
-function refuseModule(filename: string, parent: string | null | undefined): Error {
+function refuseModule(filename: string, source: string, parent: string | null | undefined): Error {
   const start = `require() of ES Module ${filename}${parent ? ` from ${parent}` : ""} not supported.\n`;
-  const dynamic = "a dynamic import() which is available in all CommonJS modules";
-  if (filename.endsWith(".mjs"))
-    return new ERR_REQUIRE_ESM(`${start}Instead change the require of ${filename} to ${dynamic}.`);
+  const dynamic = "dynamic import() which is available in all CommonJS modules";
   const name = basename(filename);
+  if (!name.endsWith(".js"))
+    return new ERR_REQUIRE_ESM(`${start}Instead change the require of ${filename} to a ${dynamic}.`);
+  if (/^\s*(?:import|export)\b/m.test(source)) {
+    return new ERR_REQUIRE_ESM(
+      `${start}Instead change the require of ${name}${parent ? ` in ${parent}` : ""} to a ${dynamic}.`,
+    );
+  }
   return new ERR_REQUIRE_ESM(
-    `${start}Instead change the require of ${name}${parent ? ` in ${parent}` : ""} to ${dynamic}, rename it to end in ` +
-      `.cjs, or change "type": "module" to "type": "commonjs" in ${scopeOf(filename)?.[0]}.`,
+    `${start}Instead either rename ${name} to end in .cjs, change the requiring code to use ${dynamic}, or change ` +
+      `"type": "module" to "type": "commonjs" in ${scopeOf(filename)?.[0]} to treat all .js files as CommonJS ` +
+      "(using .mjs for all ES modules instead).\n",
   );
 }
 
@@ -103,7 +110,7 @@ function loadAsModule(module: Module, source: string, filename: string, isDeclar
     return void importMain(urlOf(filename));
   }
   const parent = parents.get(module)?.filename;
-  if (!getOption("--require-module")) throw refuseModule(filename, parent);
+  if (loading.has(module)) loading.set(module, "module");
   module.exports = requireModule(hookedFiles.get(filename)?.url ?? urlOf(filename), source, isDeclared, parent);
 }
 
@@ -129,8 +136,10 @@ function compileBody(module: Module, source: string, filename: string, isDeclare
 }
 
 export function compile(this: Module, content: string, filename: string, format?: string): unknown {
-  const source = format?.endsWith("typescript") ? compileTypeScript(content, filename) : content;
   const isModule = format?.startsWith("module") ?? false;
+  if (isModule && this.id !== "." && !getOption("--require-module"))
+    throw refuseModule(filename, content, parents.get(this)?.filename);
+  const source = format?.endsWith("typescript") ? compileTypeScript(content, filename) : content;
   const body = isModule ? undefined : compileBody(this, source, filename, format?.startsWith("commonjs") ?? false);
   if (body === undefined) return loadAsModule(this, source, filename, isModule);
   noteSource(filename, source);

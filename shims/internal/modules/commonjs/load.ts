@@ -3,7 +3,8 @@
 import { toFileUrl } from "binding:modules";
 import { isBuiltin, requireBuiltin } from "internal/modules/builtin";
 import { prefetched } from "internal/modules/commonjs/file";
-import { Module, type Parent, type ResolveOptions } from "internal/modules/commonjs/module";
+import { Module, type Parent, parents, type ResolveOptions } from "internal/modules/commonjs/module";
+import { ERR_REQUIRE_CYCLE_MODULE } from "internal/modules/errors";
 import { loadStage, resolveStage, runChain } from "internal/modules/hooks/chain";
 import { type Resolved, syncHooks } from "internal/modules/hooks/registry";
 import { rulesFor } from "internal/modules/rules";
@@ -73,7 +74,10 @@ const inCycles = new Set<object>();
 function exportsOf(module: Module, parent: Parent): unknown {
   if (parent?.children && !parent.children.includes(module)) parent.children.push(module);
   const exports = module.exports as { __esModule?: unknown } | null;
-  if (module.loaded !== false || !loading.has(module) || !exports || isProxy(exports)) return exports;
+  const format = module.loaded ? undefined : loading.get(module);
+  if (format === "module")
+    throw new ERR_REQUIRE_CYCLE_MODULE(`require() ES Module ${module.filename}`, parents.get(module)?.filename);
+  if (format === undefined || !exports || isProxy(exports)) return exports;
   if (
     Object.getPrototypeOf(exports) === Object.prototype &&
     !exports.__esModule &&
@@ -84,8 +88,8 @@ function exportsOf(module: Module, parent: Parent): unknown {
   return exports;
 }
 
-/** The modules whose code is running. */
-export const loading = new Set<Module>();
+/** The modules whose code is running, and what each has turned out to be. */
+export const loading = new Map<Module, "commonjs" | "module">();
 
 /** Runs a module that is not in the cache. One that throws is forgotten, and can be tried again. */
 export function loadFresh(filename: string, parent: Parent, isMain: boolean, run?: (module: Module) => void): Module {
@@ -97,7 +101,7 @@ export function loadFresh(filename: string, parent: Parent, isMain: boolean, run
   Module._cache[filename] = module;
   const { exports } = module;
   let hasFailed = true;
-  loading.add(module);
+  loading.set(module, "commonjs");
   try {
     if (run === undefined) module.load(filename);
     else run(module);

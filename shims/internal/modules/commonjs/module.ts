@@ -1,6 +1,7 @@
 // The `Module` class. Packages replace its members, so the loader calls them through it.
 
 import { stat } from "binding:modules";
+import { defineField } from "internal/define";
 import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { compile, extensionHandlers, loadFile } from "internal/modules/commonjs/file";
 import { load } from "internal/modules/commonjs/load";
@@ -56,7 +57,7 @@ export const parents = new WeakMap<object, Parent>();
 function construct(this: Module, id = "", parent?: Parent): void {
   this.id = id;
   this.path = dirname(id);
-  this.exports = {};
+  defineField(this, "exports", {});
   this.filename = null;
   this.loaded = false;
   this.children = [];

@@ -1,5 +1,6 @@
 // The `require` function of a module.
 
+import { defineField } from "internal/define";
 import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { resolveWithHooks } from "internal/modules/commonjs/load";
 import { Module, type ResolveOptions } from "internal/modules/commonjs/module";
@@ -22,7 +23,7 @@ export function makeRequire(module: Module): Require {
     return Module._resolveLookupPaths(request, module);
   };
   require.resolve = resolve;
-  require.main = process.mainModule;
+  defineField(require, "main", process.mainModule);
   require.extensions = Module._extensions;
   require.cache = Module._cache;
   return require;

@@ -66,7 +66,7 @@ export function resolveUrl(specifier: string, parentURL: string | undefined, con
   }
 }
 
-const DATA_URL = /^data:([^/]+\/[^;,]+)[^,]*?(;base64)?,([^#]*)/s;
+const DATA_URL = /^data:([^;,]*)[^,]*?(;base64)?,([^#]*)/s;
 
 function formatOfData(url: string): string | undefined {
   const type = DATA_URL.exec(url)?.[1].trim().toLowerCase();
@@ -92,10 +92,7 @@ export function defaultResolve(specifier: string, { parentURL, conditions }: Res
   return { url, format: isOpen ? null : format };
 }
 
-function checkAttributes(url: string, format: string, attributes: Attributes | undefined): void {
-  for (const name in attributes) {
-    if (name !== "type") throw new ERR_IMPORT_ATTRIBUTE_UNSUPPORTED(name, attributes[name]);
-  }
+function checkType(url: string, format: string, attributes: Attributes | undefined): void {
   const type = attributes?.type;
   if (type === (format === "json" ? "json" : undefined)) return;
   if (!/^(?:json|builtin|commonjs|module|wasm)$/.test(format)) return;
@@ -147,11 +144,14 @@ function loadData(url: string, given: string | null | undefined): { format: stri
 
 /** Hooks expect bytes. Without them a file is read as text at once. */
 export function loadUrl(url: string, { format, importAttributes }: LoadContext, wantsBytes: boolean): Loaded {
+  for (const name in importAttributes) {
+    if (name !== "type") throw new ERR_IMPORT_ATTRIBUTE_UNSUPPORTED(name, importAttributes[name]);
+  }
   let loaded: { format: string; source: Source | null };
   if (url.startsWith("file:")) loaded = loadFile(url, format, wantsBytes);
   else if (url.startsWith("node:")) loaded = { format: format ?? "builtin", source: null };
   else if (url.startsWith("data:")) loaded = loadData(url, format);
   else throw new ERR_UNSUPPORTED_ESM_URL_SCHEME(new URL(url).protocol);
-  checkAttributes(url, loaded.format, importAttributes);
+  checkType(url, loaded.format, importAttributes);
   return { format: loaded.format, responseURL: url, source: loaded.source };
 }

@@ -2,10 +2,12 @@
 
 import { toFileUrl } from "binding:modules";
 import { type Attributes, mainRealm } from "binding:realm";
+import { excerpt } from "internal/modules/compile";
 import { reword } from "internal/modules/errors";
 import { fetchRecord, finishLater, linkGraph, type Steps } from "internal/modules/esm/graph";
 import { type ModuleRecord, sourceRecord } from "internal/modules/esm/record";
-import { NO_ATTRIBUTES } from "internal/modules/linking";
+import { asyncHooks, syncHooks } from "internal/modules/hooks/registry";
+import { graphOf, NO_ATTRIBUTES } from "internal/modules/linking";
 import { scopeOf } from "internal/modules/rules";
 import { nameOf } from "internal/modules/source";
 import { process } from "internal/process/object";
@@ -29,18 +31,41 @@ export function explainMissingName(error: unknown, url: string): unknown {
   return error;
 }
 
+const unfinished = new Set<ModuleRecord>();
+
+/** Shows each top-level `await` at which the graphs of `roots` are stopped. By default they are all that are imported. */
+export function describeAwaits(heading: string, roots: Iterable<ModuleRecord> = unfinished): string {
+  const graphs = new Set([...roots].flatMap((root) => [...graphOf(root)]));
+  const places = [...graphs].flatMap(({ handle }) => mainRealm.locateAwait(handle) ?? []);
+  return places
+    .map(({ file, line, sourceLine, start }) => `${heading} at ${excerpt(file, line, sourceLine, start, 1)}\n\n\n`)
+    .join("");
+}
+
 async function run(steps: Steps<ModuleRecord>): Promise<unknown> {
-  const { handle, url } = await finishLater(steps);
+  const record = await finishLater(steps);
+  const { handle, url } = record;
   try {
-    await mainRealm.evaluate(handle);
+    const evaluation = mainRealm.evaluate(handle);
+    unfinished.add(record);
+    await evaluation;
   } catch (error) {
     throw explainMissingName(error, url);
+  } finally {
+    unfinished.delete(record);
   }
   return mainRealm.getNamespace(handle);
 }
 
+/** A request that has succeeded gives the same module again, whatever has become of its file. */
+const answered = new Map<string, ModuleRecord>();
+
 function* prepare(specifier: string, parentURL: string | undefined, attributes: Attributes): Steps<ModuleRecord> {
-  return yield* linkGraph(yield* fetchRecord(specifier, parentURL, attributes));
+  const isPlain = attributes === NO_ATTRIBUTES && asyncHooks.client === undefined && syncHooks.resolve.length === 0;
+  const key = `${parentURL}\0${specifier}`;
+  const record = (isPlain && answered.get(key)) || (yield* fetchRecord(specifier, parentURL, attributes));
+  if (isPlain) answered.set(key, record);
+  return yield* linkGraph(record);
 }
 
 /** Without a parent it is the main module. */

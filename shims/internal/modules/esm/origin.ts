@@ -2,12 +2,13 @@
 
 import { toFileUrl } from "binding:modules";
 import type { Attributes, Origin } from "binding:realm";
+import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { resolveNow } from "internal/modules/esm/graph";
 import { importModule, workingFolderUrl } from "internal/modules/esm/import";
 import { nameOf } from "internal/modules/source";
 import { getOption } from "internal/options";
 import { dirname } from "internal/path/posix";
-import { URL } from "internal/url/url";
+import { isURL, URL } from "internal/url/url";
 
 /** A script's. Its name is a path, a URL, or anything else for the working directory. */
 export class FileOrigin implements Origin {
@@ -26,9 +27,10 @@ export class FileOrigin implements Origin {
 
 function resolverFor(url: string): (specifier: unknown, parent?: unknown) => string {
   return function resolve(specifier, parent = undefined) {
-    const from = parent !== undefined && getOption("--experimental-import-meta-resolve") ? `${parent}` : url;
+    const from = parent !== undefined && getOption("--experimental-import-meta-resolve") ? parent : url;
+    if (typeof from !== "string" && !isURL(from)) throw new ERR_INVALID_ARG_TYPE("parentURL", ["string", "URL"], from);
     try {
-      return resolveNow(`${specifier}`, from).url;
+      return resolveNow(`${specifier}`, `${from}`).url;
     } catch (error) {
       // The file need not exist.
       const { code, url: missing } = Object(error);

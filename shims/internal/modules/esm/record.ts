@@ -38,6 +38,9 @@ export class ModuleRecord implements Linkable {
   }
 }
 
+// A record is the value of promises, which would ask `Object.prototype` for its `then`.
+Object.setPrototypeOf(ModuleRecord.prototype, null);
+
 /** A module with the exports `names`, which `fill` sets when it runs. */
 export function syntheticRecord(
   url: string,
@@ -114,7 +117,7 @@ function builtinRecord(url: string): ModuleRecord {
 /** A JSON file has one value, whether it is imported or required. */
 function jsonRecord(url: string, text: string): ModuleRecord {
   const name = nameOf(url);
-  const isShared = url.startsWith("file:") && !url.includes("?");
+  const isShared = url.startsWith("file:") && !/[?#]/.test(url);
   const cached = isShared ? Module._cache[name] : undefined;
   const value = cached?.loaded ? cached.exports : parseJson(text, name);
   if (isShared && !cached?.loaded)

@@ -6,7 +6,7 @@ import { Module } from "internal/modules/commonjs/module";
 import { ERR_REQUIRE_ASYNC_MODULE, ERR_REQUIRE_CYCLE_MODULE } from "internal/modules/errors";
 import { undeclared } from "internal/modules/esm/defaults";
 import { finishNow, linkGraph, records } from "internal/modules/esm/graph";
-import { explainMissingName } from "internal/modules/esm/import";
+import { describeAwaits, explainMissingName } from "internal/modules/esm/import";
 import { FileOrigin } from "internal/modules/esm/origin";
 import { type ModuleRecord, sourceRecord } from "internal/modules/esm/record";
 import { graphOf, Status } from "internal/modules/linking";
@@ -28,11 +28,13 @@ function refuseCycle(importer: ModuleRecord, request: number): void {
 
 function refuseAwait(root: ModuleRecord, parent: string | null | undefined): void {
   const graph = [...graphOf(root, (record) => record.isSynchronous)];
-  const awaiting = graph.filter((record) => mainRealm.hasTopLevelAwait(record.handle));
-  if (getOption("--experimental-print-required-tla")) {
-    for (const { url } of awaiting) writeStandard(2, `Error: unexpected top-level await at ${url}\n`);
+  if (graph.some((record) => mainRealm.hasTopLevelAwait(record.handle))) {
+    if (getOption("--experimental-print-required-tla")) {
+      mainRealm.evaluate(root.handle).catch(() => {});
+      writeStandard(2, describeAwaits("Error: unexpected top-level await", [root]));
+    }
+    throw new ERR_REQUIRE_ASYNC_MODULE(nameOf(root.url), parent);
   }
-  if (awaiting.length > 0) throw new ERR_REQUIRE_ASYNC_MODULE(nameOf(root.url), parent);
   for (const record of graph) record.isSynchronous = true;
 }
 
@@ -50,7 +52,7 @@ let hasTraced = false;
 
 function trace(filename: string, parent: string | null | undefined): void {
   const mode = getOption("--trace-require-module");
-  if (!mode || hasTraced || (mode === "no-node-modules" && filename.includes("/node_modules/"))) return;
+  if (!mode || hasTraced || (mode === "no-node-modules" && parent?.includes("/node_modules/"))) return;
   hasTraced = true;
   const who = parent ? `CommonJS module ${parent}` : "--require";
   const warning = "Support for loading ES Module in require() is an experimental feature and might change at any time";

@@ -10,6 +10,8 @@ import { assertObject, assertString } from "internal/validate";
 type Output = Record<string, unknown>;
 
 export interface Stage<Context, Result> {
+  /** The name of the function that calls the rest of the chain. */
+  readonly next: string;
   checkInput(subject: unknown, hook: string, isAsync: boolean): asserts subject is string;
   checkOutput(output: Output, hook: string, isAsync: boolean): void;
   /** Ties the types to the stage. */
@@ -22,6 +24,7 @@ function checkFormat({ format }: Output, hook: string): void {
 }
 
 export const resolveStage: Stage<ResolveContext, Resolved> = {
+  next: "nextResolve",
   checkInput: (specifier, hook) => assertString(specifier, `${hook} specifier`),
   checkOutput(output, hook, isAsync) {
     const { url, importAttributes } = output;
@@ -36,6 +39,7 @@ export const resolveStage: Stage<ResolveContext, Resolved> = {
 };
 
 export const loadStage: Stage<LoadContext, Loaded> = {
+  next: "nextLoad",
   checkInput(url, hook, isAsync) {
     if (typeof url !== "string") throw new ERR_INVALID_ARG_TYPE(`${hook} url`, "a URL string", url);
     if (isAsync && !URL.canParse(url)) throw new ERR_INVALID_ARG_VALUE(`${hook} url`, url, "should be a URL string");
@@ -92,11 +96,11 @@ function run<Context extends object, Result>(
       return last(given as string, context);
     }
     const hook = (deepest = hooks[index]);
-    const next = (nextSubject: unknown, nextChanges?: unknown): unknown => call(index - 1, nextSubject, nextChanges);
-    if (!isAsync) return accept(hook.run(given, context, next), hook);
-    const nextAsync = async (nextSubject: unknown, nextChanges?: unknown): Promise<unknown> =>
-      next(nextSubject, nextChanges);
-    return (async () => accept(await hook.run(given, context, nextAsync), hook))();
+    const rest = (nextSubject: unknown, nextChanges?: unknown): unknown => call(index - 1, nextSubject, nextChanges);
+    const next = isAsync ? async (nextSubject: unknown, nextChanges?: unknown) => rest(nextSubject, nextChanges) : rest;
+    const invoke = (): unknown =>
+      hook.run.call(undefined, given, context, Object.defineProperty(next, "name", { value: stage.next }));
+    return isAsync ? (async () => accept(await invoke(), hook))() : accept(invoke(), hook);
   };
   return call(hooks.length - 1, subject);
 }

@@ -69,7 +69,7 @@ export async function addHooks(specifier: string, parentURL: string, data: unkno
         () => defaultLoad(...args),
       ),
   };
-  await exports.initialize?.(data);
+  await exports.initialize?.call(undefined, data);
 }
 
 /** What the thread can be asked. */
