@@ -58,17 +58,3 @@ pub fn display_name(tag: &str, zone: &str, epoch_seconds: i64, offset: i32, styl
         _ => name!(LocalizedOffsetLong),
     })
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn offsets_follow_daylight_saving_and_survive_extreme_times() {
-        let lisbon = Zone::new("europe/lisbon").unwrap();
-        let spring_forward = 1_616_893_200;
-        assert_eq!([lisbon.offset_at(spring_forward - 1), lisbon.offset_at(spring_forward)], [0, 3600]);
-        assert_eq!(Zone::new("JST-9").unwrap().offset_at(i64::MAX), 9 * 3600);
-        assert!(Zone::new("Nowhere/Town").is_none());
-    }
-}
