@@ -19,6 +19,7 @@
 #include "throw-site.c"
 #include "wording.c"
 #include "messages.c"
+#include "method-wording.c"
 
 #include "arrays.c"
 #include "sort.c"

@@ -36,6 +36,7 @@ static void js_throw_from(JSStackFrame *sf, JSValue value, bool is_rethrow);
 static void js_locate_syntax_error(JSContext *ctx, JSScript *script, uint32_t offset, uint32_t end);
 
 static const char *js_v8_wording(const char *format);
+static JSValue js_make_method_error(JSContext *ctx, JSErrorEnum type, const char *format);
 static bool js_is_unexpected_token_message(const char *format);
 static JSValue js_throw_about(JSContext *ctx, const char *format, JSValueConst value);
 static JSValue js_throw_about_key(JSContext *ctx, const char *format, JSValueConst value, JSAtom key);

@@ -75,6 +75,15 @@ const mistakes = [
   "1 = 2",
   "const a",
   "break",
+  "Map.prototype.get.call({})",
+  "''.trim.call(null)",
+  "Reflect.ownKeys(1)",
+  "'a'.repeat(-1)",
+  "' '.repeat(2 ** 29)",
+  "BigInt(1.5)",
+  "new Uint8Array(2 ** 53)",
+  "class A extends key {}",
+  "new WeakMap().set(1, 1)",
 ];
 for (const source of mistakes) {
   try {
