@@ -9,10 +9,8 @@ import { describeUncloneable, Writer } from "internal/serializer/writer";
 import { inspect } from "internal/util/inspect";
 import { isAnyArrayBuffer } from "internal/util/types";
 
-const writers = new WeakMap<Serializer, Writer>();
-const writerOf = (serializer: Serializer): Writer => writers.get(serializer) as Writer;
-
 export class Serializer {
+  readonly #writer: Writer;
   declare _getDataCloneError: (message: string) => unknown;
   _writeHostObject?(value: object): void;
   _getSharedArrayBufferId?(buffer: SharedArrayBuffer): number;
@@ -22,53 +20,52 @@ export class Serializer {
     const refuse = (value: object): never => {
       throw cloneError(`${describeUncloneable(value)} could not be cloned.`);
     };
-    const writer = new Writer({
+    this.#writer = new Writer({
       cloneError,
       writeHostObject: (value) => (this._writeHostObject ?? refuse).call(this, value),
       sharedBufferId: (buffer) => (this._getSharedArrayBufferId ?? refuse).call(this, buffer),
     });
-    writers.set(this, writer);
   }
 
   writeHeader(): void {
-    writerOf(this).writeHeader();
+    this.#writer.writeHeader();
   }
 
   writeValue(value: unknown): boolean {
-    writerOf(this).writeValue(value);
+    this.#writer.writeValue(value);
     return true;
   }
 
   releaseBuffer(): Buffer {
-    return asBuffer(writerOf(this).release());
+    return asBuffer(this.#writer.release());
   }
 
   transferArrayBuffer(id: number, buffer: ArrayBuffer): void {
     if (!isAnyArrayBuffer(buffer)) throw new TypeError("arrayBuffer must be an ArrayBuffer");
-    writerOf(this).transferred.set(buffer, id >>> 0);
+    this.#writer.transferred.set(buffer, id >>> 0);
   }
 
   writeUint32(number: number): void {
-    writerOf(this).writeVarint(number >>> 0);
+    this.#writer.writeVarint(number >>> 0);
   }
 
   writeUint64(high: number, low: number): void {
     let rest = (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
-    for (; rest >= 0x80n; rest >>= 7n) writerOf(this).writeByte(Number(rest & 0x7fn) | 0x80);
-    writerOf(this).writeByte(Number(rest));
+    for (; rest >= 0x80n; rest >>= 7n) this.#writer.writeByte(Number(rest & 0x7fn) | 0x80);
+    this.#writer.writeByte(Number(rest));
   }
 
   writeDouble(number: number): void {
-    writerOf(this).writeDouble(+number);
+    this.#writer.writeDouble(+number);
   }
 
   writeRawBytes(source: ArrayBufferView): void {
     if (!ArrayBuffer.isView(source)) throw new TypeError("source must be a TypedArray or a DataView");
-    writerOf(this).writeBytes(source);
+    this.#writer.writeBytes(source);
   }
 
   _setTreatArrayBufferViewsAsHostObjects(isOn: boolean): void {
-    writerOf(this).treatsViewsAsHostObjects = Boolean(isOn);
+    this.#writer.treatsViewsAsHostObjects = Boolean(isOn);
   }
 }
 

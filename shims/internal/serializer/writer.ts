@@ -36,6 +36,8 @@ const letterOf = (table: object, name: unknown): number | undefined =>
     .find(([, type]) => type.name === name)?.[0]
     .charCodeAt(0);
 
+const NO_BYTES = new Uint8Array();
+
 export class Writer implements Sink {
   readonly ids = new Map<unknown, number>();
   /** Buffers that travel beside the bytes, each with its number. */
@@ -43,7 +45,7 @@ export class Writer implements Sink {
   readonly environment: object = env;
   length = 0;
   treatsViewsAsHostObjects = false;
-  #bytes: Uint8Array = new Uint8Array();
+  #bytes = NO_BYTES;
   readonly #hooks: WriterHooks;
 
   constructor(hooks: WriterHooks) {
@@ -56,7 +58,7 @@ export class Writer implements Sink {
     this.length += count;
     if (this.length > this.#bytes.length) {
       const grown = new Uint8Array(Math.max(this.length + 32, 2 * start));
-      grown.set(this.#bytes);
+      if (start > 0) grown.set(this.#bytes);
       this.#bytes = grown;
     }
     return start;
@@ -64,8 +66,8 @@ export class Writer implements Sink {
 
   /** Takes what has been written. */
   release(): Uint8Array {
-    const bytes = new Uint8Array((this.#bytes.buffer as ArrayBuffer).transfer(this.length));
-    this.#bytes = new Uint8Array();
+    const bytes = this.length === 0 ? new Uint8Array() : new Uint8Array(this.#bytes.buffer.transfer(this.length));
+    this.#bytes = NO_BYTES;
     this.length = 0;
     return bytes;
   }
