@@ -17,14 +17,17 @@ use crate::vfs::{
 /// What a name costs of the disk: on most file systems a directory or a short file takes a block.
 const NAME_BYTES: u64 = 4096;
 
+/// A device and an inode.
+type FileId = (u64, u64);
+
 pub struct Meter {
     folder: Arc<dyn HostFolder>,
     budgets: Budgets,
     /// The names that were added: their count, and their bytes.
     names: Mutex<(Charge, Charge)>,
-    /// The files that were written, by device and inode. Handles share the account, so an unlinked
+    /// The files that were written. Handles share the account, so an unlinked
     /// file is paid for until it is closed.
-    accounts: Mutex<HashMap<(u64, u64), Arc<Mutex<Account>>>>,
+    accounts: Mutex<HashMap<FileId, Arc<Mutex<Account>>>>,
     /// Shared while a file is opened, and exclusive while one gains or loses a name. So the number
     /// of links that either sees is true.
     removal: RwLock<()>,
