@@ -33,6 +33,7 @@
 
 #include "access.c"
 #include "snapshot.c"
+#include "exports.c"
 #include "sandbox.c"
 #include "scripts.c"
 #include "binding.c"

@@ -18,7 +18,7 @@ class Subscriptions {
   listen(source: Source, type: EventName, handler: Handler, once = false): void {
     if (typeof source?.on === "function") {
       source[once ? "once" : "on"]!(type, handler);
-      this.#undo.push(() => source.removeListener!(type, handler));
+      this.#undo.push(() => source.removeListener?.(type, handler));
     } else if (typeof source?.addEventListener === "function") {
       source.addEventListener(type, handler, { once });
       this.#undo.push(() => source.removeEventListener!(type, handler));

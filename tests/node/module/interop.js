@@ -25,6 +25,12 @@ const files = {
   "short.cjs": "function f() {",
   "back.mjs": "import './forth.cjs';",
   "forth.cjs": "require('./back.mjs');",
+  "again.mjs": "import { count } from './live.mjs'; export { count }; export const clash = 1;",
+  "rival.mjs": "export const clash = 2;",
+  "barrel.mjs": "export * from './live.mjs'; export * from './again.mjs'; export * from './rival.mjs';",
+  "bad-clash.mjs": "import { count, clash } from './barrel.mjs';",
+  "many.mjs": Array.from({ length: 40 }, (_, index) => `export const n${index} = ${index};`).join(""),
+  "few.mjs": "export { n0, n17, n39 } from './many.mjs';",
   "names.cjs": "exports.a = 1; exports['b\\x2dc'] = 2; Object.assign(exports, { hidden: 3 }); exports.default = 4;",
 };
 for (const [name, text] of Object.entries(files)) fs.writeFileSync(name, text);
