@@ -17,6 +17,7 @@ import { nameOf, noteOwnReader } from "internal/modules/source";
 import { findSourceMap, setSourceMapsEnabled, setSourceMapsSupport, support } from "internal/modules/source_maps/cache";
 import { SourceMap } from "internal/modules/source_maps/source_map";
 import { stripTypeScriptTypes } from "internal/modules/typescript";
+import { getListOption } from "internal/options";
 import { process } from "internal/process/object";
 import { whenShimsLoaded } from "internal/startup";
 import { pathToFileURL } from "internal/url/file";
@@ -72,6 +73,11 @@ Object.defineProperty(Module, "globalPaths", {
 });
 
 Object.assign(process, { dlopen, getBuiltinModule, loadEnvFile, setSourceMapsEnabled });
+Object.defineProperty(process, "_preload_modules", {
+  get: () => [...getListOption("--require")],
+  enumerable: true,
+  configurable: true,
+});
 Object.defineProperty(process, "sourceMapsEnabled", {
   get: () => support.enabled,
   enumerable: true,

@@ -80,8 +80,14 @@ function exchange(
   return 0;
 }
 
+/** `process.binding("spawn_sync")`, whose `spawn` nyc replaces to reach every child. */
+export const syncSpawner = { spawn: runToEnd };
+
 export function spawnSync(file: unknown, args?: unknown, given?: unknown): Result {
-  const options = parseSpawn(file, args, given);
+  return syncSpawner.spawn(parseSpawn(file, args, given));
+}
+
+function runToEnd(options: ReturnType<typeof parseSpawn>): Result {
   const timeout = parseTimeout(options.timeout);
   const maxBuffer = parseMaxBuffer("maxBuffer" in options ? options.maxBuffer : DEFAULT_MAX_BUFFER);
   const killSignal = parseKillSignal(options.killSignal);

@@ -16,7 +16,7 @@ import { handleUncaught } from "internal/process/uncaught";
 import { URL } from "internal/url/url";
 import { warnExperimental } from "internal/warnings";
 
-const UNSETTLED_AWAIT = 13;
+export const UNSETTLED_AWAIT = 13;
 
 let unsettledEntries = 0;
 let flagImports: Promise<void> | undefined;

@@ -2,6 +2,7 @@
 
 import * as kernel from "binding:kernel";
 import { builtins } from "internal/builtins";
+import { syncSpawner } from "internal/child_process/sync";
 import { commandLineOnly, flags } from "internal/cli/flags";
 import { errnoName, systemErrors } from "internal/errno";
 import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, systemError } from "internal/errors";
@@ -43,6 +44,7 @@ const LEGACY_BINDINGS: Record<string, () => object> = {
     zlib: Object(builtins.get("zlib")).constants,
   }),
   natives: () => Object.fromEntries(Array.from(builtins.keys(), (name) => [name, ""])),
+  spawn_sync: () => syncSpawner,
   util: () => ({ ...util.types }),
   uv: () => ({ errname: errnoName, getErrorMap: () => systemErrors }),
 };

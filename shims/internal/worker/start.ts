@@ -6,10 +6,10 @@ import { evaluate } from "internal/cli/evaluate";
 import { beforeProgram } from "internal/cli/programs";
 import { applyCommandLine } from "internal/cli/setup";
 import { Module } from "internal/modules/commonjs/module";
-import { importMain, preload } from "internal/modules/entry";
+import { importMain, preload, UNSETTLED_AWAIT } from "internal/modules/entry";
 import { hookService } from "internal/modules/hooks/service";
 import { loadEnvironment } from "internal/process/env";
-import { atExit, getExitCode } from "internal/process/exit";
+import { atExit, getExitCode, onLoopDrained, setExitCode } from "internal/process/exit";
 import { adoptClock } from "internal/process/clock";
 import { process } from "internal/process/object";
 import { setFatalReporter } from "internal/process/uncaught";
@@ -35,17 +35,27 @@ const topics: Record<string, (...args: never[]) => unknown> = {
   heapStatistics: () => (builtins.get("v8") as { getHeapStatistics(): object }).getHeapStatistics(),
 };
 
+let openQuestions = 0;
+
+/** The thread of hooks waits for questions. If it runs out of work with one open, that can never be answered. */
+function countQuestions(change: number): void {
+  openQuestions += change;
+  if (thread.isInternalThread) control.isReferenced = openQuestions === 0;
+}
+
 async function obey(order: Order): Promise<void> {
   if (order.kind === "stdin") {
     if (order.chunk === null) control.isReferenced = false;
     return void process.stdin.push(order.chunk);
   }
   const { serial, topic, args } = order;
+  countQuestions(1);
   try {
     report({ kind: "answer", serial, value: await (topics[topic] ?? hookService[topic])(...(args as never[])) });
   } catch (error) {
     report({ kind: "answer", serial, thrown: packThrown(error) });
   }
+  countQuestions(-1);
 }
 
 function makeOutput(kind: "stdout" | "stderr"): Writable {
@@ -121,8 +131,9 @@ export function runThread(): void {
   control.isStarted = true;
   control.isReferenced = kind === "hooks";
   setFatalReporter((error) => report({ kind: "error", thrown: packThrown(error) }));
-  // A process's status has only eight bits.
-  atExit(() => void (getExitCode()! > 255 && report({ kind: "exit", code: getExitCode()! })));
+  onLoopDrained(() => openQuestions > 0 && setExitCode(UNSETTLED_AWAIT));
+  // A process's status has only eight bits, and a parent that is blocked on its hooks does not see it.
+  atExit(() => void ((getExitCode()! > 255 || kind === "hooks") && report({ kind: "exit", code: getExitCode() ?? 0 })));
 
   loadEnvironment(Object.entries(briefing.env).flat() as string[]);
   joinBus(Endpoint.over(BUS_FD), undefined, sharesEnvironment);

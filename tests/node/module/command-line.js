@@ -64,6 +64,8 @@ run(["--check", "bad.js"], { shows: /[^]*?SyntaxError.*/ });
 run(["stuck.mjs"], { shows: /.*\n.*\n.*/ });
 run(["--enable-source-maps", "mapped.js"], { shows: /[^]*?at .*/ });
 run(["--run", "greet", "--", "two  words"]);
+const neverSettles = "data:text/javascript,export const load = () => new Promise(() => {})";
+run(["--no-warnings", "-e", `(await import("module")).register("${neverSettles}"); await import("./main.mjs")`]);
 run(["absent.js"]);
 run(["--no-such-flag"]);
 run(["--require"]);

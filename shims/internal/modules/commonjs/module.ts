@@ -1,15 +1,17 @@
 // The `Module` class. Packages replace its members, so the loader calls them through it.
 
-import { stat } from "binding:modules";
+import { readText, stat } from "binding:modules";
 import { defineField } from "internal/define";
+import { TracingChannel } from "internal/diagnostics/tracing";
 import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { compile, extensionHandlers, loadFile } from "internal/modules/commonjs/file";
 import { load } from "internal/modules/commonjs/load";
 import { findPath, lookupPaths, nodeModulePaths, resolveFilename } from "internal/modules/commonjs/search";
 import { WRAPPER, wrap } from "internal/modules/commonjs/wrapper";
 import { runMainFile } from "internal/modules/entry";
+import { parseJson } from "internal/modules/source";
 import { getOption } from "internal/options";
-import { dirname } from "internal/path/posix";
+import { dirname, resolve } from "internal/path/posix";
 import { process } from "internal/process/object";
 import { warnDeprecated } from "internal/util/deprecate";
 import { assertString } from "internal/validate";
@@ -68,6 +70,7 @@ Object.defineProperty(construct, "name", { value: "Module" });
 
 export const Module = construct as unknown as ModuleClass;
 
+const requireTrace = new TracingChannel("module.require");
 let isPreloading = false;
 
 function warnAboutParent(): void {
@@ -75,6 +78,15 @@ function warnAboutParent(): void {
   const message =
     "module.parent is deprecated due to accuracy issues. Please use require.main to find program entry point instead.";
   warnDeprecated(message, "DEP0144");
+}
+
+/** For tools. The loader itself reads manifests in Rust, and does not notice if this or `_stat` is replaced. */
+function readPackage(folder: string): object {
+  const pjsonPath = resolve(folder, "package.json");
+  const text = readText(pjsonPath);
+  if (typeof text !== "string") return { exists: false, pjsonPath, type: "none" };
+  const { name, main, exports, imports, type = "none" } = Object(parseJson(text, pjsonPath));
+  return { exists: true, pjsonPath, name, main, exports, imports, type };
 }
 
 /** Runs before the snapshot, once the loader's files, which import each other, have all been evaluated. */
@@ -91,7 +103,7 @@ export function completeModuleClass(): void {
     _preloadModules: preloadModules,
     runMain: runMainFile,
   });
-  for (const [name, value] of Object.entries({ wrap, wrapper: [...WRAPPER], _stat: stat })) {
+  for (const [name, value] of Object.entries({ wrap, wrapper: [...WRAPPER], _stat: stat, _readPackage: readPackage })) {
     Object.defineProperty(Module, name, { value, writable: true, configurable: true });
   }
   Object.assign(Module.prototype, {
@@ -99,7 +111,8 @@ export function completeModuleClass(): void {
     require(this: Module, id: unknown): unknown {
       assertString(id, "id");
       if (id === "") throw new ERR_INVALID_ARG_VALUE("id", id, "must be a non-empty string");
-      return Module._load(id, this, false);
+      if (!requireTrace.hasSubscribers) return Module._load(id, this, false);
+      return requireTrace.traceSync(() => Module._load(id, this, false), { parentFilename: this.filename, id });
     },
     _compile: compile,
   });

@@ -2,6 +2,7 @@
 
 import { toFileUrl } from "binding:modules";
 import { type Attributes, mainRealm } from "binding:realm";
+import { TracingChannel } from "internal/diagnostics/tracing";
 import { excerpt } from "internal/modules/compile";
 import { reword } from "internal/modules/errors";
 import { fetchRecord, finishLater, linkGraph, type Steps } from "internal/modules/esm/graph";
@@ -68,13 +69,18 @@ function* prepare(specifier: string, parentURL: string | undefined, attributes: 
   return yield* linkGraph(record);
 }
 
+const importTrace = new TracingChannel("module.import");
+
 /** Without a parent it is the main module. */
 export function importModule(
   specifier: string,
   parentURL: string | undefined,
   attributes = NO_ATTRIBUTES,
 ): Promise<unknown> {
-  return run(prepare(specifier, parentURL, attributes));
+  const start = (): Promise<unknown> => run(prepare(specifier, parentURL, attributes));
+  return importTrace.hasSubscribers
+    ? (importTrace.tracePromise(start, { parentURL, url: specifier }) as Promise<unknown>)
+    : start();
 }
 
 /** Runs a main module that is in no file. */
