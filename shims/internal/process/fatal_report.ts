@@ -34,6 +34,6 @@ export function describeFatal(thrown: unknown, isRejection = false): string {
   }
   const description = describeObject(thrown as object);
   // A SyntaxError's stack can start with its place already.
-  const heading = place === "" || description.startsWith(place.slice(0, place.indexOf("\n"))) ? "" : `${place}\n`;
+  const heading = place === "" || /^.+:\d+\n.*\n[\s^]*\n\w*Error/.test(description) ? "" : `${place}\n`;
   return `${heading}${description}\n\nNode.js ${process.version}\n`;
 }

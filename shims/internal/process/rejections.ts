@@ -2,7 +2,7 @@
 
 import { trackRejections } from "binding:jobs";
 import { currentFrame, type Frame, setFrame } from "internal/async_context";
-import { defineError } from "internal/errors";
+
 import { getOption } from "internal/options";
 import { setExitCode } from "internal/process/exit";
 import { process } from "internal/process/object";
@@ -13,11 +13,14 @@ const EXPLANATION =
   "This error originated either by throwing inside of an async function without a catch block, " +
   "or by rejecting a promise which was not handled with .catch().";
 
-const ERR_UNHANDLED_REJECTION = defineError(
-  "ERR_UNHANDLED_REJECTION",
-  Error,
-  (reason: string) => `${EXPLANATION} The promise rejected with the reason "${reason}".`,
-);
+class UnhandledPromiseRejection extends Error {
+  code = "ERR_UNHANDLED_REJECTION";
+  override name = "UnhandledPromiseRejection";
+
+  constructor(reason: unknown) {
+    super(`${EXPLANATION} The promise rejected with the reason "${describeReason(reason)}".`);
+  }
+}
 
 const unreported = new Map<Promise<unknown>, { reason: unknown; frame: Frame }>();
 /** The id that warnings give each rejection. */
@@ -43,10 +46,7 @@ function describeReason(reason: unknown): string {
 }
 
 function raise(reason: unknown): void {
-  const error = hasStack(reason)
-    ? reason
-    : Object.assign(new ERR_UNHANDLED_REJECTION(describeReason(reason)), { name: "UnhandledPromiseRejection" });
-  handleUncaught(error, "unhandledRejection");
+  handleUncaught(hasStack(reason) ? reason : new UnhandledPromiseRejection(reason), "unhandledRejection");
 }
 
 function warn(reason: unknown, id: number): void {

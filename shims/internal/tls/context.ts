@@ -9,6 +9,7 @@ import {
   ERR_INVALID_ARG_TYPE,
   ERR_INVALID_ARG_VALUE,
 } from "internal/errors";
+import { hasOption } from "internal/options";
 import { process } from "internal/process/object";
 import { toPem } from "internal/tls/certificate";
 import { assertArray, assertString } from "internal/validate";
@@ -58,10 +59,15 @@ export const defaults = {
 function versionRange({ minVersion, maxVersion, secureProtocol }: Options): [lowest: number, highest: number] {
   if (secureProtocol && (minVersion ?? maxVersion))
     throw new ERR_TLS_PROTOCOL_VERSION_CONFLICT(minVersion ?? maxVersion, secureProtocol);
+  const byFlag = (end: string): string | undefined =>
+    ["1.3", "1.2", "1.1", "1.0"]
+      .find((number) => hasOption(`--tls-${end}-v${number}`))
+      ?.replace(/^/, "TLSv")
+      .replace(".0", "");
   const fixed = /^(TLSv1(?:_\d)?)_(?:client_|server_)?method$/.exec(String(secureProtocol))?.[1].replace("_", ".");
   const ends = {
-    minimum: fixed ?? minVersion ?? defaults.DEFAULT_MIN_VERSION,
-    maximum: fixed ?? maxVersion ?? defaults.DEFAULT_MAX_VERSION,
+    minimum: fixed ?? minVersion ?? byFlag("min") ?? defaults.DEFAULT_MIN_VERSION,
+    maximum: fixed ?? maxVersion ?? byFlag("max") ?? defaults.DEFAULT_MAX_VERSION,
   };
   for (const [end, version] of Object.entries(ends))
     if (!VERSIONS.includes(version)) throw new ERR_TLS_INVALID_PROTOCOL_VERSION(version, end);

@@ -6,6 +6,7 @@ const programs = {
   rejection: "Promise.reject(new TypeError('no'));",
   primitive: "throw 42;",
   syntax: "let a = ;",
+  cutShort: "let a = {\n",
   named: "eval('\\nnull.x\\n//# sourceURL=named.js');",
   handlerThrows: "process.on('uncaughtException', () => { throw new Error('second'); });\nthrow new Error('first');",
   exitHandler: "process.on('exit', () => { process.exitCode = 9; });\nsetTimeout(() => { throw new Error('late'); });",
