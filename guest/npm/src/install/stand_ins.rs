@@ -69,8 +69,10 @@ fn stand_in_for(package: &Package) -> Option<(String, How, bool)> {
         TABLE.iter().find(|(native, ..)| *native == package.name).map(|(_, wasm, how)| (wasm.to_string(), *how, true));
     let declared = || optional_names(package).find(|name| name.ends_with(NAPI_WASM) || name.ends_with("-wasm32"));
     // Only within a scope is a name that the package does not mention sure to be its makers'.
-    let implied =
-        || optional_names(package).find_map(|name| name.strip_suffix(NAPI_NATIVE).filter(|stem| stem.starts_with('@')));
+    let own_builds =
+        json::pairs(package.get("optionalDependencies")).filter(|(_, version)| *version == package.version_text());
+    let mut stems = own_builds.filter_map(|(name, _)| name.strip_suffix(NAPI_NATIVE));
+    let mut implied = || stems.find(|stem| stem.starts_with('@'));
     listed
         .or_else(|| Some((declared()?.into(), How::Beside, true)))
         .or_else(|| Some((format!("{}{NAPI_WASM}", implied()?), How::Beside, false)))
@@ -152,7 +154,12 @@ pub fn apply(
         };
         swaps.push(Swap { id, native: native.package.clone(), stand_in: stand_in.clone() });
         let item = match how {
-            How::Instead => resolver.rules.item(&native.name, stand_in, native.scope),
+            How::Instead => {
+                let mut item = Item::clone(&resolver.rules.item(&native.name, stand_in, native.scope));
+                // What a WebAssembly build can do without is native.
+                item.needs.retain(|_, need| need.kind != Kind::Optional);
+                Rc::new(item)
+            }
             How::Beside => {
                 let tree = &resolver.tree;
                 let is_for_a_platform =

@@ -103,7 +103,7 @@ impl Candidate<'_> {
     fn hides_what_others_need(&self, tree: &Tree, target: Id) -> bool {
         let above = tree.find(target, &self.need.name).filter(|_| target != self.entrance.0);
         above.is_some_and(|above| {
-            let mut below = tree.dependents(above).filter(|(from, _)| tree.is_within(*from, target));
+            let mut below = tree.dependents_within(above, target);
             below.any(|(from, need)| tree.suits(from, need, above) && !need.accepts(self.item))
         })
     }

@@ -39,6 +39,8 @@ pub struct Tree {
     pub root: String,
     /// Each top-level package keeps its dependencies to itself.
     pub is_global: bool,
+    /// A link leads into a package's folder, so `children` do not reach all that lies below that one.
+    has_project_in_package: bool,
     nodes: Vec<Node>,
     by_location: HashMap<Rc<str>, Id>,
     /// By name, every node that has at some time had a need of that name.
@@ -68,7 +70,15 @@ pub fn split_location(location: &str) -> Option<(&str, &str)> {
 impl Tree {
     pub fn new(root: &str, item: Rc<Item>, is_global: bool) -> Self {
         let (by_location, askers, bearers) = Default::default();
-        let mut tree = Self { root: root.into(), is_global, nodes: Vec::new(), by_location, askers, bearers };
+        let mut tree = Self {
+            root: root.into(),
+            is_global,
+            has_project_in_package: false,
+            nodes: Vec::new(),
+            by_location,
+            askers,
+            bearers,
+        };
         tree.insert("", None, 0, item, Role::Project);
         tree
     }
@@ -100,6 +110,7 @@ impl Tree {
         let location = path::relative(&self.root, folder);
         let mut above = path::ancestors(folder).skip(1).take_while(|above| path::contains(&self.root, above));
         let parent = above.find_map(|above| self.at(&path::relative(&self.root, above)));
+        self.has_project_in_package |= parent.is_some_and(|parent| self[parent].role != Role::Project);
         let id = self.insert(&location, parent, 0, item, Role::Project);
         for other in &mut self.nodes[..id] {
             if other.role == Role::Project && other.parent == parent && path::contains(&location, &other.location) {
@@ -211,10 +222,25 @@ impl Tree {
 
     /// The needs that lead to the node, met or not, each with the node that has it.
     pub fn dependents(&self, id: Id) -> impl Iterator<Item = (Id, &Rc<Need>)> {
+        self.dependents_within(id, self[id].parent.unwrap_or(id))
+    }
+
+    /// Those of `dependents` that are `folder` or lie below it.
+    pub fn dependents_within(&self, id: Id, folder: Id) -> impl Iterator<Item = (Id, &Rc<Need>)> {
         let name = &self[id].item.name;
-        let askers = self.askers.get(name).into_iter().flatten().copied();
-        let askers = askers.filter(move |&from| !self[from].is_removed && self.find(from, name) == Some(id));
-        askers.filter_map(move |from| Some((from, self[from].item.needs.get(name)?)))
+        let askers = self.askers.get(name).map_or(&[][..], Vec::as_slice);
+        // Thousands may ask for a popular name, where a package's own folder holds a handful.
+        let is_walked = self[folder].role != Role::Project && !self.has_project_in_package;
+        let (mut nested, mut next) = (Vec::from_iter(is_walked.then_some(folder)), 0);
+        while let Some(&inner) = nested.get(next) {
+            nested.extend(self[inner].children.values());
+            next += 1;
+        }
+        let listed = askers[..if is_walked { 0 } else { askers.len() }].iter().copied();
+        nested.into_iter().chain(listed.filter(move |&from| self.is_within(from, folder))).filter_map(move |from| {
+            let need = self[from].item.needs.get(name)?;
+            (!self[from].is_removed && self.find(from, name) == Some(id)).then_some((from, need))
+        })
     }
 
     /// The deepest place at or above `start` where `name` may go: a peer cannot sit inside its dependent.

@@ -48,7 +48,8 @@ fn bad_requests_have_npms_codes_and_change_nothing() {
 #[test]
 fn passing_faults_are_retried_and_lasting_ones_are_named() {
     let npm = needing_a();
-    let cases: [(&str, fn() -> Fault, &str); 7] = [
+    type Make = fn() -> Fault;
+    let cases: [(&str, Make, &str); 7] = [
         ("/a", || Fault::Status(401), "E401"),
         ("/a", || Fault::Status(429), "E429"),
         ("/a", || Fault::Redirect("/a".into()), "EMAXREDIRECT"),
