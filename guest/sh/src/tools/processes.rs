@@ -37,9 +37,9 @@ pub fn kill(tool: &mut Tool) -> Outcome {
         }
         ["-l" | "-L", asked] => {
             let name = asked.parse::<usize>().ok().and_then(|number| signals::NAMES.get(number % 128));
-            return Ok(
-                tool.println(&name.map_or_else(|| signal(asked).map(|n| n.to_string()), |name| Ok(name.to_string()))?)
-            );
+            let answer = name.map_or_else(|| signal(asked).map(|n| n.to_string()), |name| Ok(name.to_string()))?;
+            tool.println(&answer);
+            return Ok(());
         }
         ["-s" | "-n", name, ..] => (name, &words[2..]),
         [option, ..] if option.starts_with('-') && option != "--" => (&option[1..], &words[1..]),
