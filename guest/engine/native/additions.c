@@ -2,11 +2,13 @@
 
 #include "lower-analysis.c"
 #include "lower-stack.c"
+#include "lower-operations.c"
 #include "lower.c"
 #include "caches.c"
 #include "objects.c"
 #include "frames.c"
 #include "run-slow.c"
+#include "run-quick.c"
 #include "run.c"
 
 #include "scopes.c"

@@ -40,10 +40,39 @@ static void set_count(JSObject *p, uint32_t count)
     p->prop[0].u.value = js_int32(count);
 }
 
+typedef uint32_t js_u32x4 __attribute__((vector_size(16), aligned(8), may_alias));
+
+// How many of the first values, to a multiple of eight, have no reference count.
+static uint32_t js_count_plain_values(const JSValue *values, uint32_t count)
+{
+    uint32_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        const js_u32x4 *v = (const js_u32x4 *)(values + i), first = (js_u32x4){ 0 } + (uint32_t)JS_TAG_FIRST;
+        if (JS_BYTE_BITS((v[0] >= first) | (v[1] >= first) | (v[2] >= first) | (v[3] >= first)) & 0xf0f0)
+            break;
+    }
+    return i;
+}
+
 static void copy_retained(JSValue *to, const JSValue *from, uint32_t count)
 {
-    for (uint32_t i = 0; i < count; i++)
+    uint32_t i = js_count_plain_values(from, count);
+    if (i)
+        memcpy(to, from, i * sizeof(JSValue));
+    for (; i < count; i++)
         to[i] = retain(from[i]);
+}
+
+// Skips, eight at a time, the values that have neither the low word of `a` nor the high word of `b`.
+static uint32_t skip_to_either(const JSValue *values, uint32_t i, uint32_t count, JSValue a, JSValue b)
+{
+    js_u32x4 wanted = { a, b >> 32, a, b >> 32 };
+    for (; i + 8 <= count; i += 8) {
+        const js_u32x4 *v = (const js_u32x4 *)(values + i);
+        if (JS_BYTE_BITS((v[0] == wanted) | (v[1] == wanted) | (v[2] == wanted) | (v[3] == wanted)))
+            break;
+    }
+    return i;
 }
 
 static JSValue js_copy_to_array(JSContext *ctx, const JSValue *values, uint32_t count)
@@ -247,13 +276,12 @@ static JSValue quick_array_search(JSContext *ctx, JSValueConst this_val, int arg
     if (!p || (argc > 1 && !read_index(argv[1], count, &i)) || wanted == JS_NAN)
         return JS_UNINITIALIZED;
     const JSValue *elements = ELEMENTS(p);
-    if (JS_IsObject(wanted) || (JS_VALUE_GET_TAG(wanted) == JS_TAG_INT && JS_VALUE_GET_INT(wanted) != 0)) {
-        JSValue alias = JS_IsObject(wanted) ? wanted : js_float64(JS_VALUE_GET_INT(wanted));
-        while (i + 4 <= count && !((elements[i] == wanted) | (elements[i] == alias) | (elements[i + 1] == wanted) | (elements[i + 1] == alias) |
-                                   (elements[i + 2] == wanted) | (elements[i + 2] == alias) | (elements[i + 3] == wanted) | (elements[i + 3] == alias)))
-            i += 4;
-    }
+    // An integer may be stored as a double. No value's high word is that of an exception.
+    bool is_integer = JS_VALUE_GET_TAG(wanted) == JS_TAG_INT && JS_VALUE_GET_INT(wanted) != 0;
+    JSValue alias = is_integer ? js_float64(JS_VALUE_GET_INT(wanted)) : JS_EXCEPTION;
     for (; i < count; i++) {
+        if (i % 8 == 0 && (is_integer || JS_IsObject(wanted)) && (i = skip_to_either(elements, i, count, wanted, alias)) == count)
+            break;
         int is_equal = quick_strict_equals(elements[i], wanted);
         if (is_equal < 0 ? js_strict_eq(ctx, elements[i], wanted) : is_equal)
             break;

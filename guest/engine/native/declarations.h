@@ -51,6 +51,7 @@ static JSValue js_throw_not_destructurable(JSContext *ctx, JSValueConst value);
 // Returns what a `quick_` function gives, unless it declines.
 #define TRY_QUICK(call) do { JSValue quick = (call); if (!JS_IsUninitialized(quick)) return quick; } while (0)
 
+static uint32_t js_count_plain_values(const JSValue *values, uint32_t count);
 static JSValue js_copy_to_array(JSContext *ctx, const JSValue *values, uint32_t count);
 static JSValue quick_array_pop(JSContext *ctx, JSValueConst this_val, bool is_shift);
 static JSValue quick_array_unshift(JSContext *ctx, JSValueConst this_val, int argc, JSValueConst *argv);

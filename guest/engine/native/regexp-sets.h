@@ -185,13 +185,27 @@ static no_inline const uint8_t *re_scan_wide(const uint8_t *bitmaps, uint32_t on
     return at;
 }
 
-static no_inline const uint8_t *re_scan_narrow(const uint8_t *bitmaps, uint32_t only, const uint8_t *at, const uint8_t *end)
+#ifdef __wasm_simd128__
+// A bit for each of sixteen characters that is in the bitmap, or is not ASCII.
+static force_inline uint32_t re_may_be_in(const uint8_t *bitmap, const uint8_t *at)
+{
+    js_u8x16 c = *(const js_u8x16 *)at, bits = { 1, 2, 4, 8, 16, 32, 64, 128 };
+    js_mask found = __builtin_wasm_swizzle_i8x16(*(const js_u8x16 *)bitmap, c >> 3) & __builtin_wasm_swizzle_i8x16(bits, c & 7);
+    return JS_BYTE_BITS((js_mask)(found != 0) | (js_mask)c);
+}
+#endif
+
+static no_inline const uint8_t *re_scan_narrow(const uint8_t *bitmaps, const uint8_t *at, const uint8_t *end)
 {
 #define MAY_START(i) (HAS_BIT(bitmaps, at[i]) && (at + i + 1 == end || HAS_BIT(bitmaps + BITMAP_BYTES, at[i + 1])))
-    while (only && (at += js_find_unit(at, end - at, false, only - 1)) < end && !MAY_START(0))
-        at++;
-    while (end - at >= 4 && !MAY_START(0) && !MAY_START(1) && !MAY_START(2) && !MAY_START(3))
-        at += 4;
+#ifdef __wasm_simd128__
+    for (; end - at > 16; at += 16) {
+        for (uint32_t found = re_may_be_in(bitmaps, at) & re_may_be_in(bitmaps + BITMAP_BYTES, at + 1); found; found &= found - 1) {
+            if (MAY_START(__builtin_ctz(found)))
+                return at + __builtin_ctz(found);
+        }
+    }
+#endif
     while (at < end && !MAY_START(0))
         at++;
     return at;
@@ -203,7 +217,8 @@ static force_inline const uint8_t *re_scan(const uint8_t *scan, const uint8_t *a
 {
     if (scan[SCAN_ANY] || at == start)
         return at;
-    at = (is_wide ? re_scan_wide : re_scan_narrow)(scan - RE_HEADER_LEN + RE_HEADER_FIRST_CHARS, get_u32(scan + SCAN_ONLY), at, end);
+    const uint8_t *bitmaps = scan - RE_HEADER_LEN + RE_HEADER_FIRST_CHARS;
+    at = is_wide ? re_scan_wide(bitmaps, get_u32(scan + SCAN_ONLY), at, end) : re_scan_narrow(bitmaps, at, end);
     return at < end || scan[SCAN_END] ? at : NULL;
 }
 

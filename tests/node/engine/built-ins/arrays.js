@@ -16,6 +16,10 @@ const steps = [
 ];
 sample('changes', 20000, () => [pick(steps)(), list]);
 
+sample('long', 500, () => {
+  const long = repeat(below(100), () => pick([below(60), below(60), below(120) / 2, below(20) ? -1 : [1]]));
+  return [long.slice(below(9)), long.indexOf(below(60), below(20)), long.indexOf(long.at(-1))];
+});
 sample('sort', 300, () => repeat(below(300), (i) => [below(20), i]).sort((a, b) => a[0] - b[0]));
 sample('inconsistent sort', 300, () => repeat(below(30), () => below(100)).sort((a, b) => (a > b ? 1 : pick([0, -1]))));
 sample('filled backwards', 50, () => {

@@ -28,6 +28,11 @@ sample('match, split and replace', 3000, () => {
   return [`${re}`, text, text.match(re), text.split(re), text.replace(re, template), text.replace(re, (...all) => all.join())];
 });
 
+sample('long subjects', 1000, () => {
+  const text = repeat(below(100), () => pick([...'xxxxxxxxxxxxÿabcé 1'])).join('');
+  return text.replace(new RegExp(repeat(1 + below(3), () => pick(atoms) + pick(atoms) + pick(['', '?', '$'])).join('|'), 'g'), '<$&>');
+});
+
 for (const re of [/.+/gu, /.{2}/gu, /[^a]+😀/gu, /\p{L}*/gu, /k+/giu, /\ude00/gu]) console.log(JSON.stringify('a😀😀юK\u212a😀'.match(re)));
 for (const [pattern, flags] of [['('], ['a**'], ['[b-a]'], ['(?<a>)(?<a>)'], ['a', 'gg'], ['\\p{Nosuch}', 'u']]) {
   console.log(attempt(() => new RegExp(pattern, flags)));
