@@ -1,28 +1,37 @@
-const { below, pick, repeat, sample } = require('./random.js');
+const { below, pick, repeat, sample } = require("./random.js");
 
-const value = () => pick([0, -0, 1, 2, 1.5, NaN, 'a', '1', undefined, null, 3 / 1.5]);
+const value = () => pick([0, -0, 1, 2, 1.5, NaN, "a", "1", undefined, null, 3 / 1.5]);
 const index = () => pick([below(30), -below(30), undefined, 1.5]);
 const values = () => repeat(below(5), value);
 let list = [];
 const steps = [
-  () => list.push(...values()), () => list.push(...values()), () => list.unshift(...values()),
-  () => list.pop(), () => list.shift(), () => list.shift(),
-  () => list.splice(index(), below(3), ...values()), () => list.slice(index(), index()),
-  () => list.indexOf(value(), index()), () => list.includes(value(), index()),
-  () => list.concat(value(), values()), () => [...list, ...list], () => list.map((x) => [x]), () => list.filter(Boolean),
+  () => list.push(...values()),
+  () => list.push(...values()),
+  () => list.unshift(...values()),
+  () => list.pop(),
+  () => list.shift(),
+  () => list.shift(),
+  () => list.splice(index(), below(3), ...values()),
+  () => list.slice(index(), index()),
+  () => list.indexOf(value(), index()),
+  () => list.includes(value(), index()),
+  () => list.concat(value(), values()),
+  () => [...list, ...list],
+  () => list.map((x) => [x]),
+  () => list.filter(Boolean),
   () => below(20) || (list.length = below(list.length + 1)),
-  () => below(30) || (list[list.length + 1] = 1, list[list.length - 2] = 2),
+  () => below(30) || ((list[list.length + 1] = 1), (list[list.length - 2] = 2)),
   () => below(60) || (list = []),
 ];
-sample('changes', 20000, () => [pick(steps)(), list]);
+sample("changes", 20000, () => [pick(steps)(), list]);
 
-sample('long', 500, () => {
+sample("long", 500, () => {
   const long = repeat(below(100), () => pick([below(60), below(60), below(120) / 2, below(20) ? -1 : [1]]));
   return [long.slice(below(9)), long.indexOf(below(60), below(20)), long.indexOf(long.at(-1))];
 });
-sample('sort', 300, () => repeat(below(300), (i) => [below(20), i]).sort((a, b) => a[0] - b[0]));
-sample('inconsistent sort', 300, () => repeat(below(30), () => below(100)).sort((a, b) => (a > b ? 1 : pick([0, -1]))));
-sample('filled backwards', 50, () => {
+sample("sort", 300, () => repeat(below(300), (i) => [below(20), i]).sort((a, b) => a[0] - b[0]));
+sample("inconsistent sort", 300, () => repeat(below(30), () => below(100)).sort((a, b) => (a > b ? 1 : pick([0, -1]))));
+sample("filled backwards", 50, () => {
   const filled = new Array(below(40));
   for (let i = filled.length; i-- > 0;) filled[i] = i;
   return [filled.push(1), Object.keys(filled), filled];

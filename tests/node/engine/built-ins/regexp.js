@@ -1,45 +1,63 @@
-const { attempt, below, pick, repeat, sample } = require('./random.js');
+const { attempt, below, pick, repeat, sample } = require("./random.js");
 
-const atoms = ['a', 'b', 'c', 'B', '.', '[ab]', '[^a]', '\\w', '\\s', '\\S', '\\d', 'é', '😀', '[é-ю]', '\\n'];
-const quantifiers = ['', '', '', '*', '+', '?', '*?', '+?', '{2}', '{0,2}', '{1,3}', '{2,}?'];
+const atoms = ["a", "b", "c", "B", ".", "[ab]", "[^a]", "\\w", "\\s", "\\S", "\\d", "é", "😀", "[é-ю]", "\\n"];
+const quantifiers = ["", "", "", "*", "+", "?", "*?", "+?", "{2}", "{0,2}", "{1,3}", "{2,}?"];
 const term = (depth) => {
   const kind = below(depth > 2 ? 7 : 11);
   if (kind < 6) return pick(atoms) + pick(quantifiers);
-  if (kind < 7) return pick(['^', '$', '\\b', '\\1']);
-  if (kind < 10) return `${pick(['(', '(?:'])}${choice(depth + 1)})${pick(quantifiers)}`;
-  return `${pick(['(?=', '(?!', '(?<=', '(?<!'])}${choice(depth + 1)})`;
+  if (kind < 7) return pick(["^", "$", "\\b", "\\1"]);
+  if (kind < 10) return `${pick(["(", "(?:"])}${choice(depth + 1)})${pick(quantifiers)}`;
+  return `${pick(["(?=", "(?!", "(?<=", "(?<!"])}${choice(depth + 1)})`;
 };
-const choice = (depth) => repeat(1 + below(2), () => repeat(1 + below(3), () => term(depth)).join('')).join('|');
-const expression = () => new RegExp(choice(0), pick(['', 'g', 'g', 'i', 'gi', 'gm', 's', 'y', 'gy']));
+const choice = (depth) => repeat(1 + below(2), () => repeat(1 + below(3), () => term(depth)).join("")).join("|");
+const expression = () => new RegExp(choice(0), pick(["", "g", "g", "i", "gi", "gm", "s", "y", "gy"]));
 const subject = () => {
-  const letters = pick(['aabbc 1\né', 'aabAB \né', 'aabc ю😀']);
-  return repeat(below(12), () => pick([...letters])).join('');
+  const letters = pick(["aabbc 1\né", "aabAB \né", "aabc ю😀"]);
+  return repeat(below(12), () => pick([...letters])).join("");
 };
-const statics = () => [RegExp.$1, RegExp.$2, RegExp.lastMatch, RegExp.leftContext, RegExp.rightContext, RegExp.lastParen];
+const statics = () => [
+  RegExp.$1,
+  RegExp.$2,
+  RegExp.lastMatch,
+  RegExp.leftContext,
+  RegExp.rightContext,
+  RegExp.lastParen,
+];
 
-sample('exec', 4000, () => {
+sample("exec", 4000, () => {
   const [re, text] = [expression(), subject()];
   const match = re.exec(text);
   return [`${re}`, text, match, match?.index, re.lastIndex, re.test(text), re.lastIndex, match && statics()];
 });
-sample('match, split and replace', 3000, () => {
+sample("match, split and replace", 3000, () => {
   const [re, text] = [expression(), subject()];
-  const template = pick(['', '<$&>', '$1$2', "$`|$'", '$$$0$10$', '$01']);
-  return [`${re}`, text, text.match(re), text.split(re), text.replace(re, template), text.replace(re, (...all) => all.join())];
+  const template = pick(["", "<$&>", "$1$2", "$`|$'", "$$$0$10$", "$01"]);
+  return [
+    `${re}`,
+    text,
+    text.match(re),
+    text.split(re),
+    text.replace(re, template),
+    text.replace(re, (...all) => all.join()),
+  ];
 });
 
-sample('long subjects', 1000, () => {
-  const text = repeat(below(100), () => pick([...'xxxxxxxxxxxxÿabcé 1'])).join('');
-  return text.replace(new RegExp(repeat(1 + below(3), () => pick(atoms) + pick(atoms) + pick(['', '?', '$'])).join('|'), 'g'), '<$&>');
+sample("long subjects", 1000, () => {
+  const text = repeat(below(100), () => pick([..."xxxxxxxxxxxxÿabcé 1"])).join("");
+  return text.replace(
+    new RegExp(repeat(1 + below(3), () => pick(atoms) + pick(atoms) + pick(["", "?", "$"])).join("|"), "g"),
+    "<$&>",
+  );
 });
 
-for (const re of [/.+/gu, /.{2}/gu, /[^a]+😀/gu, /\p{L}*/gu, /k+/giu, /\ude00/gu]) console.log(JSON.stringify('a😀😀юK\u212a😀'.match(re)));
-for (const [pattern, flags] of [['('], ['a**'], ['[b-a]'], ['(?<a>)(?<a>)'], ['a', 'gg'], ['\\p{Nosuch}', 'u']]) {
+for (const re of [/.+/gu, /.{2}/gu, /[^a]+😀/gu, /\p{L}*/gu, /k+/giu, /\ude00/gu])
+  console.log(JSON.stringify("a😀😀юK\u212a😀".match(re)));
+for (const [pattern, flags] of [["("], ["a**"], ["[b-a]"], ["(?<a>)(?<a>)"], ["a", "gg"], ["\\p{Nosuch}", "u"]]) {
   console.log(attempt(() => new RegExp(pattern, flags)));
 }
 
 const { exec } = RegExp.prototype;
 RegExp.prototype.exec = () => null;
-const unmatched = [/a/.test('a'), 'a'.replace(/a/, 'b'), 'a'.match(/a/g)];
+const unmatched = [/a/.test("a"), "a".replace(/a/, "b"), "a".match(/a/g)];
 RegExp.prototype.exec = exec;
 console.log(JSON.stringify(unmatched));
