@@ -8,9 +8,11 @@ use swc_common::sync::Lrc;
 use swc_common::{GLOBALS, Globals, SourceMap, Span};
 use swc_ts_fast_strip::{ErrorCode, Mode, Options, TransformConfig, TransformOutput, operate};
 
+type Diagnostic = (String, Option<Span>);
+
 /// Keeps the first diagnostic.
 #[derive(Clone, Default)]
-struct FirstProblem(Arc<Mutex<Option<(String, Option<Span>)>>>);
+struct FirstProblem(Arc<Mutex<Option<Diagnostic>>>);
 
 impl Emitter for FirstProblem {
     fn emit(&mut self, diagnostic: &mut DiagnosticBuilder<'_>) {

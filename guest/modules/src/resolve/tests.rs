@@ -30,9 +30,10 @@ impl Tree {
 impl Files for Tree {
     fn kind(&self, path: &str) -> Option<Kind> {
         self.calls.set(self.calls.get() + 1);
+        let may_be_file = !path.ends_with('/');
         let path = paths::resolve("/", path);
         let is_folder = self.files.keys().any(|file| file.starts_with(&format!("{path}/")));
-        self.files.contains_key(&path).then_some(Kind::File).or(is_folder.then_some(Kind::Folder))
+        (may_be_file && self.files.contains_key(&path)).then_some(Kind::File).or(is_folder.then_some(Kind::Folder))
     }
 
     fn real_path(&self, path: &str) -> Option<String> {

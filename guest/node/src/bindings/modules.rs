@@ -84,7 +84,10 @@ fn find_package<'js>(rules: Object<'js>, specifier: Text<'js>, importer: Text<'j
     look_up(&rules, |resolver| resolver.package_folder(&specifier.to_str(), &importer.to_str()))
 }
 
-fn find_scope<'js>(rules: Object<'js>, path: Text<'js>) -> Result<Option<List<(String, Option<String>)>>> {
+/// A `package.json`'s path, and its `type`.
+type Scope = List<(String, Option<String>)>;
+
+fn find_scope<'js>(rules: Object<'js>, path: Text<'js>) -> Result<Option<Scope>> {
     let scope = look_up(&rules, |resolver| resolver.scope(&path.to_str()))?;
     Ok(scope.map(|package| List((package.manifest(), package.module_type.clone()))))
 }
