@@ -37,9 +37,9 @@ export function milliseconds(action: () => unknown): number {
 }
 
 /** The time of one of `count` runs in a row. dash starts them, since Node takes longer to than some of them run. */
-export function timeEach(argv: string[], cwd: string, count: number): number {
+export function timeEach(argv: string[], cwd: string, count: number, env: Record<string, string> = {}): number {
   const loop = `i=0; while [ $i -lt ${count} ]; do "$@" || exit; i=$((i + 1)); done`;
-  return milliseconds(() => run(["dash", "-c", loop, "loop", ...argv], cwd)) / count;
+  return milliseconds(() => run(["dash", "-c", loop, "loop", ...argv], cwd, env)) / count;
 }
 
 /** Runs each side in turn, `rounds` times, and gives each one's median. */

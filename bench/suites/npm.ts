@@ -9,31 +9,34 @@ const TREES = {
   "react-scripts (1,300 packages)": { "react-scripts": "5.0.1", react: "18.3.1", "react-dom": "18.3.1" },
 };
 
-/** Each tool's command, told to keep its downloads in `cache`. */
-function tools(cache: string): Record<string, string[]> {
-  const at = (name: string): string => path.join(cache, name);
-  return {
-    nodecell: ["env", `NODECELL_CACHE=${cache}`, nodecell, "npm"],
-    npm: ["env", `npm_config_cache=${at("npm")}`, "npm", "--no-audit", "--no-fund", "--no-update-notifier"],
-    pnpm: ["env", `XDG_CACHE_HOME=${at("pnpm")}`, `XDG_DATA_HOME=${at("pnpm")}`, "pnpm"],
-    bun: ["env", `BUN_INSTALL_CACHE_DIR=${at("bun")}`, "bun"],
-  };
-}
+const TOOLS: Record<string, string[]> = {
+  nodecell: [nodecell, "npm"],
+  npm: ["npm", "--no-audit", "--no-fund", "--no-update-notifier"],
+  pnpm: ["pnpm"],
+  bun: ["bun"],
+};
 
 const remove = (folder: string): void => fs.rmSync(folder, { recursive: true, force: true });
 
 export default async function* (): AsyncGenerator<Row> {
   using work = scratch();
   const cache = path.join(work.path, "cache");
+  const env = {
+    NODECELL_CACHE: cache,
+    npm_config_cache: path.join(cache, "npm"),
+    XDG_CACHE_HOME: path.join(cache, "pnpm"),
+    XDG_DATA_HOME: path.join(cache, "pnpm"),
+    BUN_INSTALL_CACHE_DIR: path.join(cache, "bun"),
+  };
   const compare = (rounds: number, measure: (argv: string[], project: string, tool: string) => number) => {
-    const sides = Object.entries(tools(cache)).map(([tool, argv]) => [
+    const sides = Object.entries(TOOLS).map(([tool, argv]) => [
       tool,
       () => measure(argv, path.join(work.path, tool), tool),
     ]);
     return medians(rounds, Object.fromEntries(sides));
   };
   const install = (argv: string[]): string[] => [...argv, "install", "--ignore-scripts"];
-  const timeInstall = (argv: string[], project: string): number => milliseconds(() => run(install(argv), project));
+  const timeInstall = (argv: string[], project: string): number => milliseconds(() => run(install(argv), project, env));
 
   for (const [tree, dependencies] of Object.entries(TREES)) {
     const fresh = (argv: string[], project: string): number => {
@@ -54,9 +57,9 @@ export default async function* (): AsyncGenerator<Row> {
       return timeInstall(argv, project);
     });
     yield { name: `${tree}, warm cache and a lockfile`, unit: "ms", values: locked };
-    const idle = await compare(3, (argv, project) => timeEach(install(argv), project, 3));
+    const idle = await compare(3, (argv, project) => timeEach(install(argv), project, 3, env));
     yield { name: `${tree}, nothing to do`, unit: "ms", values: idle };
   }
-  const script = await compare(5, (argv, project) => timeEach([...argv, "run", "hello"], project, 5));
+  const script = await compare(5, (argv, project) => timeEach([...argv, "run", "hello"], project, 10, env));
   yield { name: "`npm run` of `echo`", unit: "ms", values: script };
 }
