@@ -1,7 +1,7 @@
 // `Event` and its subclasses.
 
 import { shapeAsWebInterface } from "internal/define";
-import { ERR_INVALID_ARG_TYPE, ERR_INVALID_THIS, ERR_MISSING_ARGS } from "internal/errors";
+import { ERR_INVALID_THIS, ERR_MISSING_ARGS } from "internal/errors";
 import { elapsed } from "internal/process/clock";
 import { inspect, inspectFields, type InspectOptions } from "internal/util/inspect";
 import { assertObject } from "internal/validate";
@@ -183,8 +183,10 @@ interface Message {
 
 function assertPort(value: unknown, name: string): void {
   // By its tag, since ports are built on top of this module.
-  if (Object.prototype.toString.call(value) !== "[object MessagePort]")
-    throw new ERR_INVALID_ARG_TYPE(name, "MessagePort", value);
+  if (Object.prototype.toString.call(value) === "[object MessagePort]") return;
+  throw new TypeError(
+    `MessageEvent constructor: Expected ${name} ("${inspect(value)}") to be an instance of MessagePort.`,
+  );
 }
 
 function messageFrom({
@@ -194,6 +196,9 @@ function messageFrom({
   source = null,
   ports = [],
 }: Partial<Message>): Message {
+  if (typeof Object(ports)[Symbol.iterator] !== "function") {
+    throw new TypeError(`MessageEvent constructor: eventInitDict.ports (${inspect(ports)}) is not iterable.`);
+  }
   const list = [...ports];
   if (source !== null) assertPort(source, "eventInitDict.source");
   for (const [index, port] of list.entries()) assertPort(port, `eventInitDict.ports[${index}]`);

@@ -72,14 +72,15 @@ function run<Context extends object, Result>(
   isAsync: boolean,
 ): unknown {
   let isFinished = false;
+  const placeOf = ({ name }: Hook): string => (isAsync ? `${name} hook's ${stage.next}()` : name);
 
   const accept = (output: unknown, hook: Hook): unknown => {
     if (typeof output !== "object" || output === null)
-      throw new ERR_INVALID_RETURN_VALUE("an object", hook.name, output);
+      throw new ERR_INVALID_RETURN_VALUE("an object", placeOf(hook), output);
     isFinished ||= (output as Output).shortCircuit === true;
     if (hook !== hooks.at(-1) && isAsync) return output;
     if (!isFinished) throw new ERR_LOADER_CHAIN_INCOMPLETE(deepest.name);
-    stage.checkOutput(output as Output, deepest.name, isAsync);
+    stage.checkOutput(output as Output, placeOf(deepest), isAsync);
     return output;
   };
 
@@ -87,8 +88,9 @@ function run<Context extends object, Result>(
   const call = (index: number, given: unknown, changes?: unknown): unknown => {
     const caller = hooks[index + 1];
     if (caller !== undefined) {
-      stage.checkInput(given, caller.name, isAsync);
-      if (changes) assertObject(changes, `${caller.name} context`);
+      const place = placeOf(caller);
+      stage.checkInput(given, place, isAsync);
+      if (changes) assertObject(changes, `${place} context`);
       Object.assign(context, changes);
     }
     if (index < 0) {
