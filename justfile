@@ -4,7 +4,11 @@ set quiet
 with := quote(justfile_directory() / "scripts/with")
 # Every command names the whole workspace, so that all share one build of wasmtime.
 host := "--release --locked --workspace"
-guest := "--release --locked --workspace --target wasm32-unknown-unknown"
+guest := "--release --locked --target wasm32-unknown-unknown"
+portable := "command command_driver downloads proxy proxy_driver"
+# `node` is built alone, so that the others' features of shared crates do not enlarge it.
+small_guests := prepend("-p nodecell-", "sh npm hostile " + replace(portable, "_", "-"))
+natively_tested := prepend("-p nodecell-", "http modules npm sh-syntax text")
 cores := "guest/target/wasm32-unknown-unknown/release"
 
 [private]
@@ -24,10 +28,10 @@ run *command: build
 # Run every test
 test: test-rust test-programs
 
-# Test the kernel, the Rust API, the CLI and the shell's grammar
+# Test the kernel, the Rust API, the CLI and the guests' crates
 test-rust *filter: build
     {{ with }} node wasmtime -- cargo test {{ host }} "$@"
-    cd guest && cargo test --locked -p nodecell-sh-syntax "$@"
+    cd guest && cargo test --locked {{ natively_tested }} "$@"
 
 # Run programs and scripts here and on Node, dash and bash, and compare
 test-programs *filter: build
@@ -43,7 +47,7 @@ lint: guests js-tools
     cargo fmt --all --check
     cd guest && cargo fmt --all --check
     cargo clippy {{ host }} --all-targets -- -D warnings
-    cd guest && {{ with }} wasm -- cargo clippy {{ guest }} -- -D warnings
+    cd guest && {{ with }} wasm -- cargo clippy {{ guest }} --workspace -- -D warnings
     {{ with }} node -- npm run --silent lint
 
 # Format all code
@@ -60,12 +64,13 @@ bench *suites: build
 # Compile the guests, snapshot them and precompile them into target/guests
 [private]
 guests:
-    cd guest && {{ with }} wasm -- cargo build {{ guest }}
+    cd guest && {{ with }} wasm -- cargo build {{ guest }} -p nodecell-node
+    cd guest && {{ with }} wasm -- cargo build {{ guest }} {{ small_guests }}
     cargo build {{ host }} --bin nodecell-build
     target/release/nodecell-build snapshot node {{ cores }}/nodecell_node.wasm target/guests target/code-cache shims
     target/release/nodecell-build snapshot sh {{ cores }}/nodecell_sh.wasm target/guests target/code-cache
     target/release/nodecell-build snapshot npm {{ cores }}/nodecell_npm.wasm target/guests target/code-cache
-    for part in command command_driver downloads proxy proxy_driver; do target/release/nodecell-build component target/guests {{ cores }}/nodecell_$part.wasm || exit; done
+    for part in {{ portable }}; do target/release/nodecell-build component target/guests {{ cores }}/nodecell_$part.wasm || exit; done
     target/release/nodecell-build snapshot hostile {{ cores }}/nodecell_hostile.wasm target/guests target/code-cache
 
 [private]
