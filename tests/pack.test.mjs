@@ -10,14 +10,15 @@ import { serving } from "./support/server.mjs";
 
 const fixtures = path.join(import.meta.dirname, "pack/fixtures");
 const LIMIT = 300_000;
-const QUICK_COMPILE = ["-O", "opt-level=0,regalloc-algorithm=single-pass", "-W", "max-wasm-stack=2000000"];
+/** The wasmtime that `./dev` builds has no pooling allocator. */
+const SERVE = ["serve", "--addr", "127.0.0.1:0", "-O", "pooling-allocator=n"];
 
 const pack = (cwd, ...args) =>
   run([nodecell, "pack", ...args], { cwd, env: { ...process.env, LATE: "packer" }, limit: LIMIT });
 
 /** Serves `app.wasm`, and passes `use` a `fetch` for paths on it. */
 async function deployed(cwd, flags, use) {
-  const args = ["serve", "--addr", "127.0.0.1:0", ...QUICK_COMPILE, ...flags, "app.wasm"];
+  const args = [...SERVE, ...flags, "app.wasm"];
   const server = spawn("wasmtime", args, { cwd, stdio: ["ignore", "ignore", "pipe"], timeout: LIMIT });
   try {
     let log = "";

@@ -28,7 +28,10 @@ export default async function* (): AsyncGenerator<Row> {
   using project = installedProject("express-api");
   fs.writeFileSync(path.join(project.path, "app.cjs"), APP);
   run([nodecell, "pack", "app.cjs", "--no-env"], project.path);
-  await using packed = await launch(["wasmtime", "serve", "--addr", "127.0.0.1:0", "app.wasm"], project.path);
+  await using packed = await launch(
+    ["wasmtime", "serve", "--addr", "127.0.0.1:0", "-O", "pooling-allocator=n", "app.wasm"],
+    project.path,
+  );
   const values = await medians(15, {
     nodecell: () => millisecondsSince(performance.now(), packed.url),
     async node() {
