@@ -25,4 +25,4 @@ const fail = () => {
   throw new Error("in a domain");
 };
 const guard = domain.create().on("error", (error) => console.log(error.message, error.domainThrown));
-guard.run(() => setTimeout(fail, 30));
+setImmediate(() => guard.run(() => setTimeout(fail, 1)));

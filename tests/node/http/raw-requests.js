@@ -20,7 +20,7 @@ const requests = {
 };
 
 const server = http.createServer(
-  { headersTimeout: 300, connectionsCheckingInterval: 20 },
+  { headersTimeout: 1000, connectionsCheckingInterval: 20 },
   async (request, response) => {
     const body = await request.toArray().catch(() => []);
     response.sendDate = false;
@@ -35,7 +35,7 @@ server.listen(0, async () => {
     let answer = "";
     socket.on("data", (chunk) => (answer += chunk)).write(text);
     await once(socket, "close").catch(() => {});
-    console.log(name, JSON.stringify(answer));
+    console.log(name, JSON.stringify(answer.replace(/Date: .*/, "Date")));
   }
   try {
     new http.OutgoingMessage().setHeader("A", "b\r\nC: d");
