@@ -11,6 +11,8 @@ declare module "binding:crypto" {
   export function forkHasher(hasher: Hasher): Hasher;
   export function update(hasher: Hasher, data: string | Bytes): void;
   export function digest(hasher: Hasher): Uint8Array<ArrayBuffer>;
+  /** `undefined` unless the hash can give that many bytes. */
+  export function digestOfLength(hasher: Hasher, length: number): Uint8Array<ArrayBuffer> | undefined;
   export function fillRandom(bytes: Bytes): void;
   export function timingSafeEqual(left: Bytes, right: Bytes): boolean;
 }

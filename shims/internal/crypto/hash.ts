@@ -1,47 +1,29 @@
 // `Hash`, `Hmac` and `hash`.
 
 import * as binding from "binding:crypto";
-import { asBuffer, Buffer } from "internal/buffer";
+import { asBuffer, type Buffer } from "internal/buffer";
 import { normalizeEncoding } from "internal/buffer/encodings";
-import { defineError, ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE } from "internal/errors";
+import { toInput, toOutput } from "internal/crypto/bytes";
+import { canonicalName } from "internal/crypto/digests";
+import { ERR_CRYPTO_HASH_FINALIZED, ERR_CRYPTO_INVALID_DIGEST, orThrow } from "internal/crypto/errors";
+import { secretOf } from "internal/crypto/key_object";
+import { kOptions, LazyTransform } from "internal/crypto/lazy_transform";
+import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
-import { Transform } from "internal/stream/transform";
-import { isAnyArrayBuffer } from "internal/util/types";
-import { assertString } from "internal/validate";
-
-const ERR_CRYPTO_HASH_FINALIZED = defineError("ERR_CRYPTO_HASH_FINALIZED", Error, "Digest already called");
-const ERR_CRYPTO_INVALID_DIGEST = defineError(
-  "ERR_CRYPTO_INVALID_DIGEST",
-  Error,
-  (name: string) => `Invalid digest: ${name}`,
-);
+import { assertString, assertUint32 } from "internal/validate";
 
 const kHasher = Symbol("hasher");
-const kOptions = Symbol("options");
 
-/** OpenSSL takes "SHA-256", "sha256", "RSA-SHA256" and "sha256WithRSAEncryption" alike. */
-function canonicalName(name: string): string {
-  if (binding.HASH_NAMES.includes(name)) return name;
-  const bare = name.toLowerCase().replace(/^rsa-|^ssl3-|withrsa(?:encryption)?$/g, "");
-  return bare
-    .replace(/^sha2?-(?=\d)/, "sha")
-    .replace("/", "-")
-    .replace(/^(?:ripemd|rmd160|ripemd-160)$/, "ripemd160");
+function outputLengthOf(options: unknown): number | undefined {
+  const length = (options as { outputLength?: unknown } | undefined)?.outputLength;
+  if (length !== undefined) assertUint32(length, "options.outputLength");
+  return length;
 }
 
-function toInput(data: unknown, encoding: unknown, name: string): string | ArrayBufferView {
-  if (ArrayBuffer.isView(data)) return data;
-  if (typeof data !== "string")
-    throw new ERR_INVALID_ARG_TYPE(name, ["string", "Buffer", "TypedArray", "DataView"], data);
-  const known = encoding === undefined ? undefined : normalizeEncoding(encoding);
-  if (known === "hex" && data.length % 2 !== 0)
-    throw new ERR_INVALID_ARG_VALUE("encoding", encoding, `is invalid for data of length ${data.length}`);
-  return known === undefined || known === "utf8" ? data : Buffer.from(data, known);
-}
-
-function toOutput(bytes: Uint8Array, encoding: unknown): string | Buffer {
-  const known = encoding ? normalizeEncoding(`${encoding}`) : undefined;
-  return known ? asBuffer(bytes).toString(known) : asBuffer(bytes);
+function finish(hasher: binding.Hasher, length: number | undefined): Uint8Array {
+  return length === undefined
+    ? binding.digest(hasher)
+    : orThrow(binding.digestOfLength(hasher, length), "not xof or invalid length");
 }
 
 function createHasher(algorithm: unknown): binding.Hasher {
@@ -51,9 +33,8 @@ function createHasher(algorithm: unknown): binding.Hasher {
   return hasher;
 }
 
-class Digester extends Transform {
-  declare [kHasher]: { native: binding.Hasher; isFinished: boolean };
-  declare [kOptions]: object | undefined;
+class Digester extends LazyTransform {
+  declare [kHasher]: { native: binding.Hasher; isFinished: boolean; length?: number };
 
   update(data: unknown, encoding?: unknown): this {
     if (this[kHasher].isFinished) throw new ERR_CRYPTO_HASH_FINALIZED();
@@ -67,31 +48,16 @@ class Digester extends Transform {
   }
 
   override _flush(done: () => void): void {
-    this.push(asBuffer(binding.digest(this[kHasher].native)));
+    this.push(asBuffer(finish(this[kHasher].native, this[kHasher].length)));
     done();
   }
-}
-
-// Most hashes are never used as streams, so they become one on first need.
-for (const state of ["_readableState", "_writableState"]) {
-  Object.defineProperty(Digester.prototype, state, {
-    get(this: Digester): unknown {
-      for (const own of ["_readableState", "_writableState"]) Reflect.set(this, own, undefined);
-      Transform.call(this, this[kOptions]);
-      return Reflect.get(this, state);
-    },
-    set(this: Digester, value: unknown) {
-      Object.defineProperty(this, state, { value, writable: true, enumerable: true, configurable: true });
-    },
-    configurable: true,
-  });
 }
 
 class HashMembers extends Digester {
   digest(encoding?: unknown): string | Buffer {
     if (this[kHasher].isFinished) throw new ERR_CRYPTO_HASH_FINALIZED();
     this[kHasher].isFinished = true;
-    return toOutput(binding.digest(this[kHasher].native), encoding);
+    return toOutput(finish(this[kHasher].native, this[kHasher].length), encoding);
   }
 
   copy(options?: object): HashMembers {
@@ -104,14 +70,17 @@ export const Hash = es5Class(HashMembers, function Hash(algorithm: unknown, opti
   if (!(this instanceof Hash)) return Reflect.construct(Hash, [algorithm, options]);
   const native =
     algorithm instanceof Digester ? binding.forkHasher(algorithm[kHasher].native) : createHasher(algorithm);
-  this[kHasher] = { native, isFinished: false };
+  const length = outputLengthOf(options);
+  // A length that the hash cannot give is refused at once.
+  if (length !== undefined) finish(native, length);
+  this[kHasher] = { native, isFinished: false, length };
   this[kOptions] = options;
   return undefined;
 });
 
 class HmacMembers extends Digester {
   digest(encoding?: unknown): string | Buffer {
-    const bytes = this[kHasher].isFinished ? new Uint8Array() : binding.digest(this[kHasher].native);
+    const bytes = this[kHasher].isFinished ? new Uint8Array() : finish(this[kHasher].native, this[kHasher].length);
     this[kHasher].isFinished = true;
     return toOutput(bytes, encoding);
   }
@@ -124,7 +93,7 @@ export const Hmac = es5Class(
     assertString(algorithm, "hmac");
     const native = binding.createHasher(
       canonicalName(algorithm),
-      isAnyArrayBuffer(key) ? key : toInput(key, options?.encoding, "key"),
+      typeof key === "string" && !options?.encoding ? key : secretOf(key, "key", options?.encoding),
     );
     if (!native) throw new ERR_CRYPTO_INVALID_DIGEST(algorithm);
     this[kHasher] = { native, isFinished: false };
@@ -141,5 +110,5 @@ export function hash(algorithm: unknown, input: unknown, options: unknown = "hex
   assertString(encoding, "outputEncoding");
   if (encoding.toLowerCase() !== "buffer" && !normalizeEncoding(encoding))
     throw new ERR_INVALID_ARG_VALUE("outputEncoding", encoding);
-  return toOutput(binding.digest(hasher), encoding);
+  return toOutput(finish(hasher, outputLengthOf(options)), encoding);
 }

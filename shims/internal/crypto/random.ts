@@ -77,6 +77,12 @@ export function randomUUID(options: unknown = {}): string {
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
 }
 
+/** Ordered by time, in milliseconds. */
+export function randomUUIDv7(options?: unknown): string {
+  const time = Date.now().toString(16).padStart(12, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID(options).slice(15)}`;
+}
+
 export function getRandomValues<T>(target: T): T {
   if (!isTypedArray(target) || target[Symbol.toStringTag].startsWith("Float")) {
     throw new DOMException("The data argument must be an integer-type TypedArray", "TypeMismatchError");

@@ -1,5 +1,7 @@
-import { Crypto, SubtleCrypto, webcrypto } from "internal/crypto/web";
+import { CryptoKey } from "internal/crypto/subtle/crypto_key";
+import { SubtleCrypto } from "internal/crypto/subtle/subtle";
+import { Crypto, webcrypto } from "internal/crypto/web";
 import { defineGlobals, defineReplaceable } from "internal/define";
 
-defineGlobals({ Crypto, SubtleCrypto });
+defineGlobals({ Crypto, CryptoKey, SubtleCrypto });
 defineReplaceable("crypto", webcrypto, { enumerable: true });

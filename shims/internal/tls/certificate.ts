@@ -76,7 +76,7 @@ const labelsOf = (name: string): string[] =>
     .split(".");
 
 /** A wildcard stands for part of the first label, and never under a top-level domain alone. */
-function matches(host: string, pattern: string | undefined): boolean {
+export function matchesHost(host: string, pattern: string | undefined): boolean {
   if (!pattern) return false;
   const [[label, ...domain], [wanted, ...wantedDomain]] = [labelsOf(host), labelsOf(pattern)];
   if ([wanted, ...wantedDomain].some((part) => !/^[!-\x7f]+$/.test(part))) return false;
@@ -98,11 +98,11 @@ function findMismatch(host: string, { subject, subjectaltname = "" }: PeerCertif
   }
   const names = valuesOf("DNS:");
   if (names.length > 0)
-    return names.some((name) => matches(host, name))
+    return names.some((name) => matchesHost(host, name))
       ? undefined
       : `Host: ${host}. is not in the cert's altnames: ${subjectaltname}`;
   if (!subject?.CN) return "Cert does not contain a DNS name";
-  return [subject.CN].flat().some((name) => matches(host, name))
+  return [subject.CN].flat().some((name) => matchesHost(host, name))
     ? undefined
     : `Host: ${host}. is not cert's CN: ${subject.CN}`;
 }

@@ -25,6 +25,8 @@ pub fn register(binding: &Object<'_>) -> Result<()> {
     binding
         .set("update", Func::from(|hasher: HasherHandle, data: Data| hasher.borrow_mut().0.update(&data.to_bytes())))?;
     binding.set("digest", Func::from(|hasher: HasherHandle| OwnedBytes(hasher.borrow().0.digest())))?;
+    let digest_of_length = |hasher: HasherHandle, length| hasher.borrow().0.digest_of_length(length).map(OwnedBytes);
+    binding.set("digestOfLength", Func::from(digest_of_length))?;
     binding.set("fillRandom", Func::from(|mut bytes: Bytes| sys::random::fill(bytes.as_mut_slice())))?;
     binding.set(
         "timingSafeEqual",

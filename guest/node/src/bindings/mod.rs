@@ -17,6 +17,7 @@ macro_rules! bindings {
 
 bindings! {
     buffer,
+    ciphers,
     crypto,
     encoding,
     engine,
@@ -26,6 +27,7 @@ bindings! {
     intl,
     jobs,
     kernel,
+    keys,
     modules,
     net,
     pipes,
