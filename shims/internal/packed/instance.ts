@@ -3,7 +3,7 @@
 // On descriptor 3 it names each variable that loading reads, and then an empty one. From there it
 // gets the variables of the instance that it wakes in. Each text ends with a NUL.
 
-import { reseed } from "binding:engine";
+import { collectGarbage, reseed } from "binding:engine";
 import { toFileUrl } from "binding:modules";
 import { read, writeAll } from "binding:pipes";
 import { Buffer } from "internal/buffer";
@@ -79,6 +79,8 @@ function load(): void {
   setImmediate(async () => {
     const { default: exported } = (await importModule(toFileUrl(process.argv[1]), undefined)) as { default?: unknown };
     serveFetchHandler(exported);
+    // Otherwise a collection that is nearly due would be repeated in every instance.
+    collectGarbage();
     tell("");
   });
 }
