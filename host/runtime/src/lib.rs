@@ -25,6 +25,7 @@ mod files;
 mod guests;
 mod imports;
 mod mount;
+mod nested;
 mod net;
 mod portable;
 mod program;

@@ -1,8 +1,10 @@
 // One end of a channel of messages. It is joined to its peer directly, until either moves to another thread.
 
 import { Queue } from "internal/queue";
-import { dataCloneError, deserializeMessage, type Message, serializeMessage } from "internal/serializer/message";
+import { deserializeMessage, type Message, serializeMessage } from "internal/serializer/message";
+import { isSharedArrayBuffer } from "internal/util/types";
 import { Link, type LinkOwner, openSockets } from "internal/worker/link";
+import { arrive, depart, type Travelling } from "internal/worker/shared_buffer";
 
 /** An endpoint on its way to another thread. */
 interface Departed {
@@ -12,7 +14,8 @@ interface Departed {
   backlog: Packed[];
 }
 
-interface Packed extends Message {
+interface Packed extends Omit<Message, "buffers"> {
+  buffers: (ArrayBuffer | Travelling)[];
   transferred: { type: string; data: unknown; departed?: Departed }[];
 }
 
@@ -56,8 +59,7 @@ export class Endpoint implements LinkOwner {
     if (this.#link === undefined) return discard(message);
     if (message.buffers.length === 0 && message.transferred.length === 0) return this.#link.send(message.bytes);
     const descriptors: number[] = [];
-    const { bytes, buffers } = serializeMessage(Endpoint.#pack(message, descriptors));
-    if (buffers.length > 0) throw dataCloneError("A SharedArrayBuffer cannot be sent to another thread.");
+    const { bytes } = serializeMessage(Endpoint.#pack(message, descriptors));
     this.#link.send(bytes, descriptors);
   }
 
@@ -133,7 +135,10 @@ export class Endpoint implements LinkOwner {
     const packed = transferred.map(({ type, data }) =>
       data instanceof Endpoint ? { type, data: undefined, departed: data.#depart(descriptors) } : { type, data },
     );
-    return { bytes, buffers, transferred: packed };
+    const sendable = buffers.map((buffer) =>
+      isSharedArrayBuffer(buffer) ? depart(buffer as SharedArrayBuffer, descriptors) : (buffer as ArrayBuffer),
+    );
+    return { bytes, buffers: sendable, transferred: packed };
   }
 
   static #unpack(message: Packed, descriptors: number[]): Message {
@@ -144,7 +149,8 @@ export class Endpoint implements LinkOwner {
       for (const waiting of backlog) endpoint.accept(Endpoint.#unpack(waiting, descriptors));
       item.data = endpoint;
     }
-    return message;
+    const buffers = message.buffers.map((buffer) => ("segment" in buffer ? arrive(buffer, descriptors) : buffer));
+    return { ...message, buffers };
   }
 }
 

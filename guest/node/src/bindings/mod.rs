@@ -33,10 +33,12 @@ bindings! {
     pipes,
     realm,
     serializer,
+    shared,
     terminal,
     tls,
     zlib,
     types,
     url,
     url_pattern,
+    wasm,
 }

@@ -6,6 +6,8 @@
 mod imports;
 mod machine;
 pub mod reactor;
+mod shared_memory;
+mod wasm;
 
 use std::net::SocketAddr;
 use std::sync::OnceLock;

@@ -10,6 +10,9 @@ use std::time::{Duration, SystemTime};
 /// `stat` notices damage that hashing would take tens of milliseconds to find.
 const SEAL: Duration = Duration::from_secs(1_000_000_000);
 
+/// Guests choose what is compiled, so the cache must not grow without end.
+const KEPT_BYTES: u64 = 2 << 30;
+
 /// Where nodecell keeps machine code and packages: `$NODECELL_CACHE`, or else `nodecell` in
 /// `$XDG_CACHE_HOME` or `~/.cache`. No sandbox should be able to write there.
 pub fn cache_directory() -> Option<PathBuf> {
@@ -51,7 +54,21 @@ pub(crate) fn store(cache: &Path, hash: &str, code: &[u8]) -> io::Result<PathBuf
     draft.as_file().sync_data()?;
     draft.as_file().set_modified(SystemTime::UNIX_EPOCH + SEAL)?;
     draft.persist(&path)?;
+    let _ = prune(&path);
     Ok(path)
+}
+
+/// Removes the oldest files beside `fresh`, past a limit. A nodecell that has one mapped is not disturbed.
+fn prune(fresh: &Path) -> io::Result<()> {
+    let others = fs::read_dir(fresh.parent().unwrap_or(fresh))?.flatten().filter(|entry| entry.path() != fresh);
+    let mut files: Vec<_> = others.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
+    files.sort_by_key(|(file, _)| std::cmp::Reverse(file.ctime()));
+    let mut total = 0;
+    let mut surplus = files.iter().filter(|(file, _)| {
+        total += file.len();
+        total > KEPT_BYTES
+    });
+    surplus.try_for_each(|(_, path)| fs::remove_file(path))
 }
 
 #[cfg(test)]

@@ -7,8 +7,10 @@ mod net;
 mod pipes;
 mod plain;
 mod registry;
+mod shared_memory;
 mod vfs;
 mod wasi;
+mod wasm;
 
 use std::sync::Arc;
 
@@ -26,6 +28,8 @@ mod generated {
 
 pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     generated::Process::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
+    shared_memory::replace_window_calls(linker)?;
+    wasm::replace_map(linker)?;
     in_place::add_to_linker(linker)
 }
 
@@ -33,6 +37,7 @@ pub(crate) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> 
 pub(crate) struct State {
     pub task: Arc<Task>,
     pub memory: GuestMemory,
+    pub nested: Option<crate::nested::Nested>,
 }
 
 /// An import's answer: a trap, an errno or a value.

@@ -14,12 +14,12 @@ use nodecell_kernel::{Errno, Handle};
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
+use super::errno_of;
 use super::events::{Bus, Event, Refusal};
 use super::outlet::{Outlet, Outlets};
 use super::publish::Publisher;
 use super::socket::HostStream;
 use super::{Policy, reactor};
-use crate::error::from_io;
 
 /// The oldest answers are forgotten beyond this many, and have to be looked up again.
 const REMEMBERED_ANSWERS: usize = 4096;
@@ -112,7 +112,7 @@ impl HostGateway {
                 Some(_) => Ok(allowed),
             });
         };
-        reactor().map_err(from_io)?.spawn(async move {
+        reactor().map_err(errno_of)?.spawn(async move {
             let _held = (place, running.acquire().await);
             let _ = tokio::task::spawn_blocking(resolve).await;
         });
@@ -128,7 +128,7 @@ fn refuse(events: &Bus, refusal: Refusal) {
 impl Gateway for HostGateway {
     fn connect(&self, to: SocketAddr) -> Result<Handle, Errno> {
         self.check(to)?;
-        Ok(Arc::new(HostStream::connect(to).map_err(from_io)?))
+        Ok(Arc::new(HostStream::connect(to).map_err(errno_of)?))
     }
 
     fn send_datagram(&self, to: SocketAddr, bytes: &[u8], replies: &Arc<Mailbox>) -> Result<(), Errno> {
@@ -139,7 +139,7 @@ impl Gateway for HostGateway {
             Some(outlet) => outlet,
             empty => {
                 let charge = self.descriptors.charge(1)?;
-                empty.insert(Outlet::open(to, replies, charge).map_err(from_io)?)
+                empty.insert(Outlet::open(to, replies, charge).map_err(errno_of)?)
             }
         };
         outlet.send(to, bytes)

@@ -12,6 +12,7 @@ mod socket;
 use std::io;
 use std::sync::OnceLock;
 
+use nodecell_kernel::Errno;
 use tokio::runtime::{Builder, Runtime};
 
 pub use self::events::{Event, Events, Ports, Refusal};
@@ -25,6 +26,14 @@ pub(crate) fn reactor() -> io::Result<&'static Runtime> {
     static REACTOR: OnceLock<io::Result<Runtime>> = OnceLock::new();
     let start = || Builder::new_multi_thread().worker_threads(2).thread_name("nodecell-net").enable_all().build();
     REACTOR.get_or_init(start).as_ref().map_err(|error| io::Error::new(error.kind(), error.to_string()))
+}
+
+/// To a guest, `EPERM` means the sandbox's policy, so a refusal by the host's firewall reads otherwise.
+fn errno_of(error: impl Into<io::Error>) -> Errno {
+    match crate::error::from_io(error) {
+        Errno::EPERM => Errno::EHOSTUNREACH,
+        errno => errno,
+    }
 }
 
 /// The host's root certificates, in DER.

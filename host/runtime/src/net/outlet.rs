@@ -10,8 +10,8 @@ use nodecell_kernel::budget::Charge;
 use nodecell_kernel::net::Mailbox;
 use parking_lot::Mutex;
 
+use super::errno_of;
 use super::{Task, reactor};
-use crate::error::from_io;
 
 const PEERS_OF_A_SOCKET: usize = 256;
 
@@ -56,7 +56,7 @@ impl Outlet {
         peers.insert(to);
         match rustix::net::sendto(&*self.socket, bytes, rustix::net::SendFlags::empty(), &to) {
             Ok(_) | Err(rustix::io::Errno::AGAIN) => Ok(()),
-            Err(error) => Err(from_io(error)),
+            Err(error) => Err(errno_of(error)),
         }
     }
 }

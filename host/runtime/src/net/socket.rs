@@ -16,8 +16,8 @@ use rustix::net::{AddressFamily, RecvFlags, SendFlags, Shutdown, SocketType, soc
 use tokio::io::Interest;
 use tokio::net::TcpStream;
 
+use super::errno_of;
 use super::reactor;
-use crate::error::from_io;
 
 const READ_LIMIT: usize = 64 * 1024;
 
@@ -77,7 +77,7 @@ impl HostStream {
             Ok(count) if 0 < count && count < length => Err(io::ErrorKind::WouldBlock.into()),
             moved => Ok(moved?),
         });
-        outcome.unwrap_or_else(call).map_err(from_io)
+        outcome.unwrap_or_else(call).map_err(errno_of)
     }
 }
 
@@ -117,7 +117,7 @@ impl Description for HostStream {
     }
 
     fn shutdown(&self) -> Result<(), Errno> {
-        rustix::net::shutdown(&self.stream, Shutdown::Write).map_err(from_io)
+        rustix::net::shutdown(&self.stream, Shutdown::Write).map_err(errno_of)
     }
 
     fn socket(&self) -> Option<&dyn Socket> {
@@ -140,11 +140,11 @@ impl Socket for HostStream {
         match self.stream.take_error() {
             Ok(None) if connected => Ok(()),
             Ok(None) => Err(Errno::EAGAIN),
-            Ok(Some(error)) | Err(error) => Err(from_io(error)),
+            Ok(Some(error)) | Err(error) => Err(errno_of(error)),
         }
     }
 
     fn reset_on_close(&self) -> Result<(), Errno> {
-        sockopt::set_socket_linger(&self.stream, Some(Duration::ZERO)).map_err(from_io)
+        sockopt::set_socket_linger(&self.stream, Some(Duration::ZERO)).map_err(errno_of)
     }
 }

@@ -30,7 +30,7 @@ impl Instance {
     pub fn new(task: Arc<Task>, guest: Arc<Loaded>, memory: Charge, launch: Launch) -> Self {
         let guests = task.machine.guests;
         let engine = &guests.engine;
-        let mut store = Store::new(engine, State { task, memory: GuestMemory::new(engine, memory) });
+        let mut store = Store::new(engine, State { task, memory: GuestMemory::new(engine, memory), nested: None });
         store.limiter(|state| &mut state.memory);
         store.epoch_deadline_callback(|mut store| {
             let allowance = store.data_mut().memory.renew_allowance();

@@ -90,12 +90,18 @@ impl Machine {
         if self.working.load(SeqCst) > unwatched && !self.ticking.swap(true, SeqCst) {
             let machine = self.clone();
             let tick = move || {
-                machine.guests.engine.increment_epoch();
+                machine.advance_epochs();
                 machine.ticking.store(false, SeqCst);
                 machine.keep_ticking();
             };
             Timer::at(clock::after(TICK), tick).detach();
         }
+    }
+
+    /// Makes every busy guest, and every module inside one, meet the host.
+    pub(super) fn advance_epochs(&self) {
+        self.guests.engine.increment_epoch();
+        crate::nested::advance_epoch();
     }
 
     pub fn cpu_time(&self) -> Duration {

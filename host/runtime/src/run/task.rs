@@ -162,7 +162,7 @@ impl Task {
     }
 
     /// Called inside a busy guest whenever the epoch has advanced.
-    pub(super) fn checkpoint(self: &Arc<Self>) -> wasmtime::Result<()> {
+    pub fn checkpoint(self: &Arc<Self>) -> wasmtime::Result<()> {
         if self.cpu_time() - self.busy_since.load(Relaxed) > FREE_RUN {
             self.takes_turns.store(true, Relaxed);
             self.machine.turns.line_up(self);
@@ -260,7 +260,7 @@ impl Task {
     fn insist(task: &Weak<Self>, pause: Duration) {
         let Some(running) = task.upgrade().filter(|task| task.schedule.lock().phase == Phase::Running) else { return };
         if running.process.has_ended() || running.process.is_stopped() {
-            running.machine.guests.engine.increment_epoch();
+            running.machine.advance_epochs();
             let task = task.clone();
             Timer::at(clock::after(pause), move || Self::insist(&task, pause * 2)).detach();
         }

@@ -1,0 +1,26 @@
+//! `wit/wasm.wit`. WASI has no way to run a nested module.
+
+use crate::generated::exports::nodecell::process::wasm::{Action, Failure, Fault, Guest, Module, Outcome};
+use crate::imports::Services;
+
+fn unsupported<T>() -> Result<T, Failure> {
+    Err(Failure { fault: Fault::Unsupported, message: "this host cannot run WebAssembly inside a process".into() })
+}
+
+impl Guest for Services {
+    fn validate(_: Vec<u8>) -> Result<(), Failure> {
+        unsupported()
+    }
+
+    fn compile(_: Vec<u8>) -> Result<Module, Failure> {
+        unsupported()
+    }
+
+    fn perform(_: Action, _: Vec<u64>, _: String) -> Result<Outcome, Failure> {
+        unsupported()
+    }
+
+    fn map(_: u32, _: Vec<u8>) -> Result<(), Failure> {
+        unsupported()
+    }
+}

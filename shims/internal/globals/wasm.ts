@@ -1,0 +1,62 @@
+import * as binding from "binding:wasm";
+import { defineGlobals, defineHidden } from "internal/define";
+import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
+import { Response } from "internal/fetch/response";
+import { deferCompletion } from "internal/loop";
+import { defineHostType } from "internal/serializer/host";
+import { CompileError, Fault, LinkError, RuntimeError, toError } from "internal/wasm/errors";
+import { compiledOf, compileInto, Instance, instantiateInto, isModule, Module, viewOf } from "internal/wasm/module";
+import { Global, Memory, Table, Tag } from "internal/wasm/objects";
+
+const ERR_WEBASSEMBLY_RESPONSE = defineError(
+  "ERR_WEBASSEMBLY_RESPONSE",
+  TypeError,
+  (why: string) => `WebAssembly response ${why}`,
+);
+
+async function compileLater(source: unknown, context: string): Promise<Module> {
+  const bytes = viewOf(source, context).slice();
+  await new Promise<void>((resolve) => deferCompletion(resolve));
+  return compileInto(Object.create(Module.prototype), bytes, context);
+}
+
+async function bodyOf(source: unknown): Promise<ArrayBuffer> {
+  const response = await source;
+  if (!(response instanceof Response))
+    throw new ERR_INVALID_ARG_TYPE("source", ["Response", "Promise resolving to Response"], response);
+  const type = response.headers.get("content-type");
+  if (type !== "application/wasm") throw new ERR_WEBASSEMBLY_RESPONSE(`has unsupported MIME type '${type}'`);
+  if (!response.ok) throw new ERR_WEBASSEMBLY_RESPONSE(`has status code ${response.status}`);
+  const body = response as Response & { bodyUsed: boolean; arrayBuffer(): Promise<ArrayBuffer> };
+  if (body.bodyUsed) throw new ERR_WEBASSEMBLY_RESPONSE("body has already been used");
+  return body.arrayBuffer();
+}
+
+async function instantiate(source: unknown, imports: unknown = undefined): Promise<object> {
+  const context = "WebAssembly.instantiate(): ";
+  const module = isModule(source) ? source : await compileLater(source, context);
+  const instance = instantiateInto(Object.create(Instance.prototype), module, imports, context);
+  return module === source ? instance : { module, instance };
+}
+
+const WebAssembly = {
+  compile: (source: unknown) => compileLater(source, "WebAssembly.compile(): "),
+  validate(source: unknown): boolean {
+    const outcome = binding.validate(viewOf(source, "WebAssembly.validate(): "));
+    if (outcome !== 0 && outcome[0] !== Fault.compile) throw toError(outcome);
+    return outcome === 0;
+  },
+  instantiate,
+  compileStreaming: async (source: unknown) => compileLater(await bodyOf(source), "WebAssembly.compileStreaming(): "),
+  instantiateStreaming: async (source: unknown, imports: unknown = undefined) =>
+    instantiate(await bodyOf(source), imports),
+};
+defineHidden(WebAssembly, { Module, Instance, Table, Memory, Global, Tag, CompileError, LinkError, RuntimeError });
+Object.defineProperty(WebAssembly, Symbol.toStringTag, { value: "WebAssembly", configurable: true });
+defineGlobals({ WebAssembly });
+
+defineHostType(Module.prototype, {
+  name: "WebAssembly.Module",
+  clone: (module) => compiledOf(module, "").bytes,
+  revive: (bytes) => new Module(bytes),
+});
