@@ -33,6 +33,8 @@ declare module "binding:tls" {
   export function ownCertificate(context: Context): Bytes | undefined;
   /** Throws unless `chain` leads to a trusted root. Names are not checked. */
   export function verify(context: Context, chain: Uint8Array[], trustsHostRoots: boolean, isServer: boolean): void;
+  /** The trusted root that signed `cert`. */
+  export function trustedIssuer(context: Context, cert: Uint8Array, trustsHostRoots: boolean): Bytes | undefined;
 
   export interface Settings {
     serverName?: string;

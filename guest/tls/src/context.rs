@@ -8,11 +8,9 @@ use rustls::crypto::ring::ALL_CIPHER_SUITES;
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use rustls_pki_types::pem::PemObject;
-use rustls_pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
-use webpki::{EndEntityCert, KeyUsage};
+use rustls_pki_types::{CertificateDer, PrivateKeyDer};
 
-use crate::verifier::algorithms;
-use crate::{Certificate, Failure, provider};
+use crate::{Certificate, Failure, provider, trust};
 
 type Der = CertificateDer<'static>;
 
@@ -92,50 +90,17 @@ impl Context {
         self.identities.0.first().map(|identity| identity.cert[0].to_vec())
     }
 
+    fn roots_with<'a>(&'a self, more: &'a [Vec<u8>]) -> Vec<CertificateDer<'a>> {
+        self.roots.iter().map(|root| &root[..]).chain(more.iter().map(Vec::as_slice)).map(Into::into).collect()
+    }
+
     /// Whether `chain` leads to one of this context's roots or of `more_roots`. Names are not checked.
     pub fn verify(&self, chain: &[Vec<u8>], more_roots: &[Vec<u8>], is_server: bool) -> Result<(), Failure> {
-        let unknown_issuer = || Failure::new("UNABLE_TO_GET_ISSUER_CERT", "unable to get issuer certificate");
-        let chain: Vec<CertificateDer> = chain.iter().map(|der| der.as_slice().into()).collect();
-        let leaf = chain.first().and_then(|der| Certificate::parse(der)).ok_or_else(unknown_issuer)?;
-        let now = UnixTime::now();
-        if (now.as_secs() as i64) < leaf.not_before {
-            return Err(Failure::new("CERT_NOT_YET_VALID", "certificate is not yet valid"));
-        }
-        if now.as_secs() as i64 > leaf.not_after {
-            return Err(Failure::new("CERT_HAS_EXPIRED", "certificate has expired"));
-        }
-        let roots: Vec<CertificateDer> =
-            self.roots.iter().cloned().chain(more_roots.iter().map(|der| der.as_slice().into())).collect();
-        // webpki would refuse the usual self-signed certificate, which is marked as an authority.
-        if leaf.is_self_issued && roots.contains(&chain[0]) {
-            return Ok(());
-        }
-        let anchors: Vec<_> = roots.iter().filter_map(|root| webpki::anchor_from_trusted_cert(root).ok()).collect();
-        let usage = if is_server { KeyUsage::server_auth() } else { KeyUsage::client_auth() };
-        EndEntityCert::try_from(&chain[0])
-            .and_then(|cert| {
-                cert.verify_for_usage(algorithms().all, &anchors, &chain[1..], now, usage, None, None).map(drop)
-            })
-            .map_err(|error| explain(&error, &chain))
+        trust::verify(chain, &self.roots_with(more_roots), is_server)
     }
-}
 
-fn explain(error: &webpki::Error, chain: &[CertificateDer<'_>]) -> Failure {
-    use webpki::Error;
-    let ends_in_root = chain.last().and_then(|der| Certificate::parse(der)).is_some_and(|last| last.is_self_issued);
-    let (code, message) = match error {
-        _ if ends_in_root && chain.len() == 1 => ("DEPTH_ZERO_SELF_SIGNED_CERT", "self-signed certificate"),
-        Error::CertExpired { .. } => ("CERT_HAS_EXPIRED", "certificate has expired"),
-        Error::RequiredEkuNotFoundContext(_) => ("INVALID_PURPOSE", "unsupported certificate purpose"),
-        Error::InvalidSignatureForPublicKey => ("CERT_SIGNATURE_FAILURE", "certificate signature failure"),
-        Error::UnknownIssuer if ends_in_root => {
-            ("SELF_SIGNED_CERT_IN_CHAIN", "self-signed certificate in certificate chain")
-        }
-        Error::UnknownIssuer if chain.len() == 1 => {
-            ("UNABLE_TO_VERIFY_LEAF_SIGNATURE", "unable to verify the first certificate")
-        }
-        Error::UnknownIssuer => ("UNABLE_TO_GET_ISSUER_CERT_LOCALLY", "unable to get local issuer certificate"),
-        other => return Failure("CERT_REJECTED".into(), format!("certificate rejected: {other}")),
-    };
-    Failure::new(code, message)
+    /// The one of this context's roots or of `more_roots` that signed `cert`.
+    pub fn trusted_issuer(&self, cert: &[u8], more_roots: &[Vec<u8>]) -> Option<Vec<u8>> {
+        trust::issuer_among(cert, &self.roots_with(more_roots))
+    }
 }

@@ -7,6 +7,7 @@
 mod certificate;
 mod context;
 mod session;
+mod trust;
 mod verifier;
 
 pub use certificate::Certificate;

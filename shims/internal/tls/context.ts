@@ -1,7 +1,6 @@
 // `SecureContext`: keys, certificates, trusted roots, and which ciphers and versions to use.
 
 import * as binding from "binding:tls";
-import fs from "fs";
 import { asBuffer } from "internal/buffer";
 import {
   defineError,
@@ -10,10 +9,8 @@ import {
   ERR_INVALID_ARG_VALUE,
 } from "internal/errors";
 import { hasOption } from "internal/options";
-import { process } from "internal/process/object";
-import { toPem } from "internal/tls/certificate";
-import { assertArray, assertString } from "internal/validate";
-import { emitWarning } from "internal/warnings";
+import { defaultTrust } from "internal/tls/roots";
+import { assertInt32, assertString, assertView } from "internal/validate";
 
 export type Options = Record<string, unknown>;
 type Pem = string | ArrayBufferView;
@@ -28,6 +25,9 @@ const ERR_TLS_PROTOCOL_VERSION_CONFLICT = defineError(
   TypeError,
   (version: unknown, method: unknown) =>
     `TLS protocol version ${JSON.stringify(version)} conflicts with secureProtocol ${JSON.stringify(method)}`,
+);
+const ERR_TLS_INVALID_PROTOCOL_METHOD = defineError("ERR_TLS_INVALID_PROTOCOL_METHOD", TypeError, (method: string) =>
+  /^SSLv[23]_/.test(method) ? `${method.slice(0, 5)} methods disabled` : `Unknown method: ${method}`,
 );
 const ERR_SSL_NO_CIPHER_MATCH = defineError("ERR_SSL_NO_CIPHER_MATCH", Error, "SSL routines::no cipher match");
 
@@ -64,6 +64,8 @@ function versionRange({ minVersion, maxVersion, secureProtocol }: Options): [low
       .find((number) => hasOption(`--tls-${end}-v${number}`))
       ?.replace(/^/, "TLSv")
       .replace(".0", "");
+  if (secureProtocol && !/^(?:TLS(?:v1(?:_[12])?)?|SSLv23)_(?:client_|server_)?method$/.test(String(secureProtocol)))
+    throw new ERR_TLS_INVALID_PROTOCOL_METHOD(String(secureProtocol));
   const fixed = /^(TLSv1(?:_\d)?)_(?:client_|server_)?method$/.exec(String(secureProtocol))?.[1].replace("_", ".");
   const ends = {
     minimum: fixed ?? minVersion ?? byFlag("min") ?? defaults.DEFAULT_MIN_VERSION,
@@ -94,44 +96,28 @@ function chooseCiphers(options: Options): string[] {
 
 function pemList(value: unknown, name: string): Pem[] {
   return (value ? [value].flat() : []).map((given) => {
-    const item: unknown = name === "options.key" ? (Object(given).pem ?? given) : given;
-    if (typeof item === "string" || ArrayBuffer.isView(item)) return item;
-    throw new ERR_INVALID_ARG_TYPE(name, ["string", "Buffer", "TypedArray", "DataView"], item);
+    if (typeof given === "string" || ArrayBuffer.isView(given)) return given;
+    throw new ERR_INVALID_ARG_TYPE(name, ["string", "Buffer", "TypedArray", "DataView"], given);
   });
 }
 
-let chosenRoots: string[] | undefined;
-let extraRoots: string[] | undefined;
-
-const splitPem = (text: string): string[] =>
-  text.match(/-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----\n?/g) ?? [];
-
-function readExtraRoots(): string[] {
-  const path = process.env.NODE_EXTRA_CA_CERTS;
-  try {
-    return path ? splitPem(fs.readFileSync(path, "utf8") as string) : [];
-  } catch (error) {
-    emitWarning(`Ignoring extra certs from \`${path}\`, load failed: ${(error as Error).message}`);
-    return [];
-  }
+function keyList({ key }: Options): Pem[] {
+  return (key ? [key].flat() : []).flatMap((given) => {
+    const { pem = given } = Object(given);
+    return pemList([pem], "options.key");
+  });
 }
 
-export function getCACertificates(type: unknown = "default"): string[] {
-  assertString(type, "type");
-  if (type === "bundled" || type === "system") return binding.hostRoots().map(toPem);
-  if (type === "extra") return (extraRoots ??= readExtraRoots());
-  if (type !== "default") throw new ERR_INVALID_ARG_VALUE("type", type);
-  return chosenRoots ?? [...getCACertificates("bundled"), ...getCACertificates("extra")];
-}
-
-export function setDefaultCACertificates(certs: unknown): void {
-  assertArray(certs, "certs");
-  for (const [index, cert] of certs.entries()) {
-    if (typeof cert !== "string" && !ArrayBuffer.isView(cert))
-      throw new ERR_INVALID_ARG_TYPE(`certs[${index}]`, ["string", "ArrayBufferView"], cert);
-  }
-  const text = (cert: unknown): string => (ArrayBuffer.isView(cert) ? asBuffer(cert).toString() : (cert as string));
-  chosenRoots = [...new Set(certs.flatMap((cert) => splitPem(text(cert))))];
+/** These change nothing here, but a value that Node would refuse is refused. */
+function checkUnused({ ecdhCurve, sigalgs, sessionTimeout, ticketKeys }: Options): void {
+  if (ecdhCurve !== undefined) assertString(ecdhCurve, "options.ecdhCurve");
+  if (sigalgs !== undefined && sigalgs !== null) assertString(sigalgs, "options.sigalgs");
+  if (sigalgs === "") throw new ERR_INVALID_ARG_VALUE("options.sigalgs", sigalgs);
+  if (sessionTimeout !== undefined && sessionTimeout !== null) assertInt32(sessionTimeout, "options.sessionTimeout", 0);
+  if (ticketKeys === undefined || ticketKeys === null) return;
+  assertView(ticketKeys, "options.ticketKeys");
+  if (ticketKeys.byteLength !== 48)
+    throw new ERR_INVALID_ARG_VALUE("options.ticketKeys", ticketKeys.byteLength, "must be exactly 48 bytes");
 }
 
 export class SecureContext {
@@ -146,11 +132,11 @@ export class SecureContext {
     for (const name of UNSUPPORTED_OPTIONS)
       if (options[name]) throw new ERR_FEATURE_UNAVAILABLE_ON_PLATFORM(`\`${name}\` of tls`);
     if (options.passphrase) assertString(options.passphrase, "options.passphrase");
+    checkUnused(options);
     this.ciphers = chooseCiphers(options);
-    this.#trustsHost = !options.ca && !chosenRoots;
-    this.#roots = options.ca ? pemList(options.ca, "options.ca") : [...(chosenRoots ?? getCACertificates("extra"))];
+    [this.#roots, this.#trustsHost] = options.ca ? [pemList(options.ca, "options.ca"), false] : defaultTrust();
     this.#chains = pemList(options.cert, "options.cert");
-    this.#keys = pemList(options.key, "options.key");
+    this.#keys = keyList(options);
     this.native = binding.createContext(this.#keys, this.#chains, this.#roots);
   }
 
@@ -161,6 +147,17 @@ export class SecureContext {
       this.native = binding.createContext(this.#keys, this.#chains, this.#roots);
     };
     return { addCACert };
+  }
+
+  /** `chain`, and then the trusted certificates that lead from it to a root. */
+  complete(chain: Uint8Array[]): Uint8Array[] {
+    const whole = [...chain];
+    for (let last = chain.at(-1); last;) {
+      const issuer = binding.trustedIssuer(this.native, last, this.#trustsHost);
+      last = issuer && !whole.some((cert) => asBuffer(cert).equals(issuer)) ? issuer : undefined;
+      if (last) whole.push(last);
+    }
+    return whole;
   }
 
   /** Why `chain` is not trusted, if it is not. */

@@ -2,13 +2,14 @@
 
 import * as binding from "binding:tls";
 import { asBuffer } from "internal/buffer";
-import { defineError, ERR_INVALID_ARG_TYPE, ERR_OUT_OF_RANGE } from "internal/errors";
+import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { connectionReset } from "internal/http/errors";
 import { isIP, normalizeArguments } from "internal/net/address";
 import { Socket } from "internal/net/socket";
 import { process } from "internal/process/object";
 import { nextTick } from "internal/ticks";
+import { parseProtocols } from "internal/tls/alpn";
 import { checkServerIdentity, describeChain, type PeerCertificate } from "internal/tls/certificate";
 import { createSecureContext, opensslName, type Options, SecureContext } from "internal/tls/context";
 import { TlsHandle } from "internal/tls/handle";
@@ -43,19 +44,6 @@ const kTls = Symbol("tls");
 const kTransport = Symbol("transport");
 /** Decides whether a peer that has finished its handshake may stay. */
 export const kJudge: unique symbol = Symbol("judge");
-
-/** Takes a list of names, or ALPN's wire format. */
-export function parseProtocols(given: unknown): (string | Uint8Array)[] {
-  if (Array.isArray(given)) {
-    const index = given.findIndex((name) => name.length > 255);
-    if (index >= 0) throw new ERR_OUT_OF_RANGE(`protocols[${index}]`, "<= 255 bytes", given[index].length);
-    return given;
-  }
-  const names: Uint8Array[] = [];
-  const wire = ArrayBuffer.isView(given) ? asBuffer(given) : new Uint8Array();
-  for (let at = 0; at < wire.length; at += 1 + wire[at]) names.push(wire.subarray(at + 1, at + 1 + wire[at]));
-  return names;
-}
 
 function answerHello(socket: TLSSocket, serverName: string | undefined, offered: Uint8Array[]): void {
   const options = socket._tlsOptions;
@@ -160,7 +148,8 @@ class Members extends Socket {
   }
 
   getPeerCertificate(isDetailed?: unknown): PeerCertificate | null {
-    return this._handle && describeChain(this[kTls].agreement?.peerChain ?? [], Boolean(isDetailed));
+    const chain = this[kTls].agreement?.peerChain ?? [];
+    return this._handle && describeChain(isDetailed ? this[kContext].complete(chain) : chain, Boolean(isDetailed));
   }
 
   getCertificate(): PeerCertificate | null {

@@ -43,6 +43,10 @@ fn create_context<'js>(
     wrap(&ctx, Context::new(&owned(keys), &owned(chains), &owned(roots)).map_err(|failure| throw(&ctx, failure))?)
 }
 
+fn host_roots(trusts_host: bool) -> Vec<Vec<u8>> {
+    if trusts_host { sys::net::trusted_roots() } else { Vec::new() }
+}
+
 fn verify(
     ctx: Ctx<'_>,
     context: ContextHandle<'_>,
@@ -50,8 +54,15 @@ fn verify(
     trusts_host: bool,
     is_server: bool,
 ) -> Result<()> {
-    let host_roots = if trusts_host { sys::net::trusted_roots() } else { Vec::new() };
-    context.borrow().0.verify(&owned(chain), &host_roots, is_server).map_err(|failure| throw(&ctx, failure))
+    context
+        .borrow()
+        .0
+        .verify(&owned(chain), &host_roots(trusts_host), is_server)
+        .map_err(|failure| throw(&ctx, failure))
+}
+
+fn trusted_issuer(context: ContextHandle<'_>, cert: Bytes<'_>, trusts_host: bool) -> Option<OwnedBytes> {
+    context.borrow().0.trusted_issuer(cert.as_slice(), &host_roots(trusts_host)).map(OwnedBytes)
 }
 
 fn connect<'js>(ctx: Ctx<'js>, context: ContextHandle<'js>, options: Object<'js>) -> Result<SessionHandle<'js>> {
@@ -116,6 +127,7 @@ pub fn register(binding: &Object<'_>) -> Result<()> {
         Func::from(|context: ContextHandle| context.borrow().0.own_certificate().map(OwnedBytes)),
     )?;
     binding.set("verify", Func::from(verify))?;
+    binding.set("trustedIssuer", Func::from(trusted_issuer))?;
     binding.set("connect", Func::from(connect))?;
     binding.set("accept", Func::from(accept))?;
     binding.set(
