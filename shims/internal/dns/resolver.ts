@@ -1,104 +1,126 @@
-// `Resolver`. The host answers for A and AAAA records; a sandbox sends no DNS queries of its own.
+// `Resolver`. It asks the servers that it was given, and until then the host, which answers for addresses only.
 
+import type { Answer } from "binding:dns";
 import { dnsError, resolveName } from "internal/dns/lookup";
-import { ERR_INVALID_ARG_VALUE } from "internal/errors";
+import { ask, type Failure, formatServer, type Route, type Server } from "internal/dns/query";
+import { isAddressType, RECORD_TYPES, reverseName, shapeAnswers } from "internal/dns/records";
+import { EINVAL } from "internal/errno";
+import { defineError, ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { deferCompletion } from "internal/loop";
-import { isIP } from "internal/net/address";
+import { isIP, parsePort } from "internal/net/address";
 import { ERR_INVALID_IP_ADDRESS } from "internal/net/errors";
-import { assertFunction, assertInt32, assertString, assertStringArray } from "internal/validate";
+import { assertArray, assertFunction, assertInt32, assertString, assertUint32, INT32_MAX } from "internal/validate";
 
-type Done = (error: Error | null, records?: unknown[]) => void;
+type Done = (error: Error | null, records?: unknown) => void;
 
-/** What follows "resolve" in a method's name, by record type. */
-const METHOD_SUFFIXES: Record<string, string> = {
-  A: "4",
-  AAAA: "6",
-  ANY: "Any",
-  CAA: "Caa",
-  CNAME: "Cname",
-  MX: "Mx",
-  NAPTR: "Naptr",
-  NS: "Ns",
-  PTR: "Ptr",
-  SOA: "Soa",
-  SRV: "Srv",
-  TLSA: "Tlsa",
-  TXT: "Txt",
-};
+const ERR_DNS_SET_SERVERS_FAILED = defineError(
+  "ERR_DNS_SET_SERVERS_FAILED",
+  Error,
+  (servers: unknown) => `c-ares failed to set servers: "There are pending queries." [${servers}]`,
+);
 
-export const QUERY_METHODS = [
-  "resolve",
-  "reverse",
-  ...Object.values(METHOD_SUFFIXES).map((suffix) => `resolve${suffix}`),
-];
-const UNSUPPORTED = ": only A and AAAA records can be resolved in this sandbox, and only by the host's resolver";
+const TYPES_BY_METHOD = new Map(Object.entries(RECORD_TYPES).map(([type, { suffix }]) => [`resolve${suffix}`, type]));
+const QUERY_METHODS = ["resolve", "reverse", ...TYPES_BY_METHOD.keys()];
+const DNS_PORT = 53;
+const DEFAULT_TIMEOUT = 2000;
+const UNSUPPORTED = ": the host resolves only A and AAAA records for a sandbox; name a DNS server with setServers";
 
-function normalizeServer(server: string): string {
-  const [, bracketed, plain, port = "53"] = isIP(server)
-    ? [server, undefined, server]
-    : (/^(?:\[(.*)\]|(.*?))(?::(\d+))?$/.exec(server) ?? []);
+function parseServer(server: unknown, index: number): Server {
+  assertString(server, `servers[${index}]`);
+  if (isIP(server)) return { ip: server, port: DNS_PORT };
+  const [, bracketed, plain, port = DNS_PORT] = /^(?:\[(.*)\]|(.*?))(?::(\d+))?$/.exec(server) ?? [];
   const ip = bracketed ?? plain ?? "";
   if (!isIP(ip)) throw new ERR_INVALID_IP_ADDRESS(server);
-  return port === "53" ? ip : `${isIP(ip) === 6 ? `[${ip}]` : ip}:${port}`;
+  return { ip, port: parsePort(port) || DNS_PORT };
 }
 
 export class ResolverBase {
-  #servers: string[] = [];
+  /** `undefined` until the program names some. */
+  #servers: Server[] | undefined;
+  readonly #route: Omit<Route, "servers">;
+  /** How to cancel each query. */
   readonly #pending = new Set<() => void>();
 
-  constructor(options?: { timeout?: unknown; tries?: unknown }) {
-    const { timeout = -1, tries = 4 } = { ...options };
+  constructor(options?: { timeout?: unknown; tries?: unknown; maxTimeout?: unknown }) {
+    const { timeout = -1, tries = 4, maxTimeout = 0 } = { ...options };
     assertInt32(timeout, "options.timeout", -1);
     assertInt32(tries, "options.tries", 1);
+    assertUint32(maxTimeout, "options.maxTimeout");
+    this.#route = {
+      sources: { 4: "0.0.0.0", 6: "::" },
+      timeout: timeout < 0 ? DEFAULT_TIMEOUT : timeout,
+      maxTimeout: Math.min(maxTimeout || INT32_MAX, INT32_MAX),
+      tries,
+    };
   }
 
   getServers(): string[] {
-    return [...this.#servers];
+    return (this.#servers ?? []).map((server) => (server.port === DNS_PORT ? server.ip : formatServer(server)));
   }
 
   setServers(servers: unknown): void {
-    assertStringArray(servers, "servers");
-    this.#servers = servers.flatMap(normalizeServer);
+    assertArray(servers, "servers");
+    const parsed = servers.flatMap(parseServer);
+    if (this.#pending.size > 0 && this !== defaultResolver) throw new ERR_DNS_SET_SERVERS_FAILED(servers);
+    this.#servers = parsed;
   }
 
   setLocalAddress(ipv4: unknown, ipv6?: unknown): void {
     assertString(ipv4, "ipv4");
     if (ipv6 !== undefined) assertString(ipv6, "ipv6");
-    for (const ip of [ipv4, ipv6 ?? ipv4]) if (!isIP(ip)) throw new ERR_INVALID_ARG_VALUE("ip", ip);
+    const given = ipv6 === undefined ? [ipv4] : [ipv4, ipv6];
+    for (const ip of given) if (!isIP(ip)) throw new ERR_INVALID_ARG_VALUE("ip", ip);
+    if (isIP(ipv4) === isIP(ipv6)) throw new ERR_INVALID_ARG_VALUE("ipv6", ipv6, "must be of the other family");
+    for (const ip of given) this.#route.sources[isIP(ip)] = ip;
   }
 
   cancel(): void {
-    for (const cancel of this.#pending) deferCompletion(cancel, "QUERYWRAP");
+    for (const cancel of this.#pending) cancel();
+  }
+
+  #run(type: string, name: string, syscall: string, wantsTtl: boolean, done: Done): void {
+    const settle = (outcome: Answer[] | Failure): void => {
+      if (!this.#pending.delete(cancel)) return;
+      if ("code" in outcome) return done(dnsError(outcome.code, syscall, name, outcome.explanation));
+      const records = shapeAnswers(type, outcome, wantsTtl);
+      if (records.length === 0) done(dnsError("ENODATA", syscall, name));
+      else done(null, type === "SOA" ? records[0] : records);
+    };
+    let stop: (() => void) | undefined;
+    const cancel = (): void => {
+      this.#pending.delete(cancel);
+      stop?.();
+      deferCompletion(() => done(dnsError("ECANCELLED", syscall, name)), "QUERYWRAP");
+    };
+    this.#pending.add(cancel);
+    const { code, suffix } = RECORD_TYPES[type];
+    if (this.#servers) {
+      const asked = syscall === "getHostByAddr" ? reverseName(name) : name;
+      stop = ask(asked, code, { ...this.#route, servers: this.#servers }, settle);
+    } else if (isAddressType(type)) {
+      resolveName(name, syscall, (error, addresses) => {
+        if (error) return void (this.#pending.delete(cancel) && done(error));
+        settle(addresses.filter((ip) => isIP(ip) === Number(suffix)).map((ip) => [code, 0, [ip]]));
+      });
+    } else {
+      deferCompletion(() => settle({ code: "ENOTIMP", explanation: UNSUPPORTED }), "QUERYWRAP");
+    }
   }
 
   /** Checks the arguments of `method` now, and returns a function that runs it. */
   _prepare(method: string, name: unknown, detail: unknown): (done: Done) => void {
     if (method === "resolve") {
       if (detail !== undefined) assertString(detail, "rrtype");
-      if (!Object.hasOwn(METHOD_SUFFIXES, detail ?? "A")) throw new ERR_INVALID_ARG_VALUE("rrtype", detail);
-      return this._prepare(`resolve${METHOD_SUFFIXES[detail ?? "A"]}`, name, undefined);
+      if (!Object.hasOwn(RECORD_TYPES, detail ?? "A")) throw new ERR_INVALID_ARG_VALUE("rrtype", detail);
+      return this._prepare(`resolve${RECORD_TYPES[detail ?? "A"].suffix}`, name, undefined);
     }
     assertString(name, "name");
-    const family = Number(method.slice("resolve".length));
-    const syscall =
-      method === "reverse"
-        ? "getHostByAddr"
-        : family === 4
-          ? "queryA"
-          : family === 6
-            ? "queryAaaa"
-            : method.replace("resolve", "query");
+    const type = TYPES_BY_METHOD.get(method) ?? "PTR";
+    const syscall = method === "reverse" ? "getHostByAddr" : `query${type[0]}${type.slice(1).toLowerCase()}`;
     return (done) => {
-      const settle: Done = (...outcome) => void (this.#pending.delete(cancel) && done(...outcome));
-      const cancel = (): void => settle(dnsError("ECANCELLED", syscall, name));
-      this.#pending.add(cancel);
-      if (!family || this.#servers.length > 0)
-        return deferCompletion(() => settle(dnsError("ENOTIMP", syscall, name, UNSUPPORTED)), "QUERYWRAP");
-      resolveName(name, syscall, (error, addresses) => {
-        const found = addresses.filter((address) => isIP(address) === family);
-        if (error || found.length === 0) settle(error ?? dnsError("ENODATA", syscall, name));
-        else settle(null, Object(detail).ttl ? found.map((address) => ({ address, ttl: 0 })) : found);
-      });
+      if (method === "reverse" && !isIP(name))
+        throw Object.assign(dnsError("EINVAL", syscall, name), { errno: EINVAL });
+      this.#run(type, name, syscall, Boolean(Object(detail).ttl), done);
     };
   }
 }
@@ -121,7 +143,7 @@ for (const method of QUERY_METHODS) {
   Reflect.set(PromisesResolver.prototype, method, withPromise);
 }
 
-const defaultResolver = new ResolverBase();
+const defaultResolver: ResolverBase = new ResolverBase();
 
 /** The module-level functions of `dns` or `dns/promises`, which share one resolver. */
 export function defaultMethods({ prototype }: typeof ResolverBase): Record<string, Function> {

@@ -19,6 +19,7 @@ bindings! {
     buffer,
     ciphers,
     crypto,
+    dns,
     encoding,
     engine,
     hpack,
