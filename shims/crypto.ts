@@ -19,6 +19,7 @@ import { X509Certificate } from "internal/crypto/x509";
 import { defineHidden } from "internal/define";
 import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { unavailableFunctions } from "internal/unavailable";
+import { deprecate } from "internal/util/deprecate";
 
 const ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH = defineError(
   "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH",
@@ -63,9 +64,9 @@ const crypto = {
   createDiffieHellmanGroup: factoryOf(DiffieHellmanGroup),
   ECDH,
   createECDH: factoryOf(ECDH),
-  Hash,
+  Hash: deprecate(Hash, "crypto.Hash constructor is deprecated.", "DEP0179"),
   createHash: factoryOf(Hash),
-  Hmac,
+  Hmac: deprecate(Hmac, "crypto.Hmac constructor is deprecated.", "DEP0181"),
   createHmac: factoryOf(Hmac),
   Sign,
   createSign: factoryOf(Sign),

@@ -73,7 +73,7 @@ function decoderOf(cipher: Base, given: unknown): StringDecoder | undefined {
   if (!encoding) throw new ERR_UNKNOWN_ENCODING(given);
   cipher._decoder ??= new StringDecoder(encoding);
   if (cipher._decoder.encoding !== encoding)
-    throw new ERR_INVALID_ARG_VALUE("outputEncoding", given, `cannot be changed from '${cipher._decoder.encoding}'`);
+    throw new Error(`Cannot change encoding from ${cipher._decoder.encoding} to ${encoding}`);
   return cipher._decoder;
 }
 

@@ -12,7 +12,7 @@ import {
   opensslError,
 } from "internal/crypto/errors";
 import { groupPrime } from "internal/crypto/groups";
-import { findCongruentPrime } from "internal/crypto/prime";
+
 import { randomBytes } from "internal/crypto/random";
 import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
@@ -120,9 +120,7 @@ function parseGroup([given, ...rest]: unknown[]): Group {
   if (typeof given === "number" && given < MIN_BITS) throw opensslError("modulus too small");
   if (generator < 2n) throw opensslError("bad generator");
   const prime =
-    typeof given === "number"
-      ? findCongruentPrime(given, true, 24n, 23n)
-      : toBytes(given, "key", encoding || undefined);
+    typeof given === "number" ? binding.randomPrime(given, true)! : toBytes(given, "key", encoding || undefined);
   return { prime: toBigInt(prime), generator, isStandard: false };
 }
 

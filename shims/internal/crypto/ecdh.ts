@@ -92,13 +92,13 @@ class Members {
 
   getPublicKey(encoding?: unknown, format?: unknown): Buffer | string {
     const { curve, point } = this[kPair];
-    if (!point) throw new ERR_CRYPTO_OPERATION_FAILED("Failed to get ECDH public key");
+    if (!point) throw new Error("Failed to get ECDH public key");
     return toOutput(formatPoint(curve, point, format), encoding);
   }
 
   getPrivateKey(encoding?: unknown): Buffer | string {
     const { own } = this[kPair];
-    if (!own) throw new ERR_CRYPTO_OPERATION_FAILED("Failed to get ECDH private key");
+    if (!own) throw new Error("Failed to get ECDH private key");
     return toOutput(resized(own.hidden[0]), encoding);
   }
 

@@ -10,6 +10,8 @@ import { secretOf } from "internal/crypto/key_object";
 import { kOptions, LazyTransform } from "internal/crypto/lazy_transform";
 import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
+import { getOption } from "internal/options";
+import { warnDeprecated } from "internal/util/deprecate";
 import { assertString, assertUint32 } from "internal/validate";
 
 const kHasher = Symbol("hasher");
@@ -26,8 +28,11 @@ function finish(hasher: binding.Hasher, length: number | undefined): Uint8Array 
     : orThrow(binding.digestOfLength(hasher, length), "not xof or invalid length");
 }
 
-function createHasher(algorithm: unknown): binding.Hasher {
+function createHasher(algorithm: unknown, options: unknown): binding.Hasher {
   assertString(algorithm, "algorithm");
+  if (getOption("--pending-deprecation") && /^shake/i.test(algorithm) && outputLengthOf(options) === undefined) {
+    warnDeprecated("Creating SHAKE128/256 digests without an explicit options.outputLength is deprecated.", "DEP0198");
+  }
   const hasher = binding.createHasher(canonicalName(algorithm), undefined);
   if (!hasher) throw new Error("Digest method not supported");
   return hasher;
@@ -69,7 +74,7 @@ class HashMembers extends Digester {
 export const Hash = es5Class(HashMembers, function Hash(algorithm: unknown, options?: object): unknown {
   if (!(this instanceof Hash)) return Reflect.construct(Hash, [algorithm, options]);
   const native =
-    algorithm instanceof Digester ? binding.forkHasher(algorithm[kHasher].native) : createHasher(algorithm);
+    algorithm instanceof Digester ? binding.forkHasher(algorithm[kHasher].native) : createHasher(algorithm, options);
   const length = outputLengthOf(options);
   // A length that the hash cannot give is refused at once.
   if (length !== undefined) finish(native, length);
@@ -105,7 +110,7 @@ export const Hmac = es5Class(
 export function hash(algorithm: unknown, input: unknown, options: unknown = "hex"): string | Buffer {
   const encoding =
     typeof options === "object" && options !== null ? (Reflect.get(options, "outputEncoding") ?? "hex") : options;
-  const hasher = createHasher(algorithm);
+  const hasher = createHasher(algorithm, options);
   binding.update(hasher, toInput(input, undefined, "input"));
   assertString(encoding, "outputEncoding");
   if (encoding.toLowerCase() !== "buffer" && !normalizeEncoding(encoding))

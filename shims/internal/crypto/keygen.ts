@@ -20,7 +20,6 @@ import { wrapKey } from "internal/crypto/key_object";
 
 import { randomBytes } from "internal/crypto/random";
 import { ERR_INVALID_ARG_VALUE } from "internal/errors";
-import { warnDeprecated } from "internal/util/deprecate";
 import { kResultNames } from "internal/util/promisify";
 import {
   assertFunction,
@@ -32,6 +31,7 @@ import {
   assertUint32,
   INT32_MAX,
 } from "internal/validate";
+import { emitWarning } from "internal/warnings";
 
 type Options = Record<string, unknown>;
 
@@ -71,7 +71,7 @@ function pssLimitsOf(options: Options): PssLimits | undefined {
     ["mgf1Hash", "mgf1HashAlgorithm"],
   ].map(([old, name]) => {
     if (options[old] !== undefined)
-      warnDeprecated(`"options.${old}" is deprecated, use "options.${name}" instead.`, "DEP0154");
+      emitWarning(`"options.${old}" is deprecated, use "options.${name}" instead.`, "DeprecationWarning", "DEP0154");
     for (const key of [name, old]) if (options[key] !== undefined) assertString(options[key], `options.${key}`);
     if (options[name] && options[old] && options[name] !== options[old])
       throw new ERR_INVALID_ARG_VALUE(`options.${old}`, options[old]);

@@ -18,7 +18,7 @@ function toNumber(value: unknown, name: string): bigint {
 }
 
 /** A prime that leaves `remainder` when divided by `step`. */
-export function findCongruentPrime(bits: number, safe: boolean, step: bigint, remainder: bigint): Uint8Array {
+function findCongruentPrime(bits: number, safe: boolean, step: bigint, remainder: bigint): Uint8Array {
   const top = 1n << BigInt(bits - 1);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const draw = BigInt.asUintN(bits, toBigInt(randomBytes(Math.ceil(bits / 8)))) | top;

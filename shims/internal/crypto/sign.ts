@@ -86,7 +86,8 @@ class SignMembers extends Base {
 
 class VerifyMembers extends Base {
   verify(key: unknown, signature: unknown, encoding?: unknown): boolean {
-    return verifyInput(...finish(this, key, false), toBytes(signature, "signature", encoding));
+    const claimed = toBytes(signature, "signature", encoding);
+    return verifyInput(...finish(this, key, false), claimed);
   }
 }
 

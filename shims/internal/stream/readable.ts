@@ -92,6 +92,7 @@ class Members extends Stream {
 
   pause(): this {
     const state = this._readableState;
+    if (state.destroyed) return this;
     if (state.flowing !== false) {
       state.flowing = false;
       this.emit("pause");
@@ -102,6 +103,7 @@ class Members extends Stream {
 
   resume(): this {
     const state = this._readableState;
+    if (state.destroyed) return this;
     if (!state.flowing) {
       // A `readable` listener keeps control of the flow.
       state.flowing = !state.readableListening;

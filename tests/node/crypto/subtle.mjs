@@ -36,7 +36,7 @@ for (const algorithm of [
     await subtle.verify(algorithm, copy, signature, bytes(3)),
   );
   console.log(
-    await subtle.exportKey("pkcs8", privateKey).catch((error) => error.name),
+    await subtle.exportKey("pkcs8", privateKey).catch((error) => error.message),
     await subtle.sign(algorithm, copy, data).catch((error) => error.name),
   );
 }

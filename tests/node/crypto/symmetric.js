@@ -19,7 +19,7 @@ for (const name of [...names, "chacha20-poly1305", "des-ede3-cbc"]) {
     const setUp = [
       name,
       bytes(keyLength, 1),
-      bytes(name.endsWith("gcm") ? length : ivLength, 2),
+      bytes(name.endsWith("gcm") ? length % 100 : ivLength, 2),
       isAuthenticated ? { authTagLength: 16 } : {},
     ];
     const [plain, cut] = [bytes(length, 3), name.endsWith("ccm") ? length : 7];

@@ -28,6 +28,13 @@ export interface Algorithm {
   salt?: Uint8Array;
   info?: Uint8Array;
   public?: object;
+  nonce?: Uint8Array;
+  secretValue?: Uint8Array;
+  associatedData?: Uint8Array;
+  parallelism?: number;
+  memory?: number;
+  passes?: number;
+  version?: number;
 }
 
 /** The members that an operation reads. One with a `?` is optional. */
@@ -69,6 +76,7 @@ export const KINDS: Record<string, Kind> = {
   "AES-CTR": { usages: CRYPT, members: { ...AES, encrypt: "counter length" } },
   "AES-GCM": { usages: CRYPT, members: { ...AES, encrypt: "iv additionalData? tagLength?" } },
   "AES-KW": { usages: ["wrapKey", "unwrapKey"], members: { ...AES, wrapKey: "" } },
+  "ChaCha20-Poly1305": { usages: CRYPT, members: { ...PLAIN, length: "", encrypt: "iv additionalData? tagLength?" } },
   HMAC: {
     usages: ["sign", "verify"],
     members: { generateKey: "hash length?", importKey: "hash length?", length: "hash length?", sign: "" },
@@ -76,6 +84,16 @@ export const KINDS: Record<string, Kind> = {
   HKDF: { usages: DERIVE, members: { importKey: "", length: "", deriveBits: "hash salt info" } },
   PBKDF2: { usages: DERIVE, members: { importKey: "", length: "", deriveBits: "hash salt iterations" } },
 };
+for (const name of ["Argon2d", "Argon2i", "Argon2id"]) {
+  KINDS[name] = {
+    usages: DERIVE,
+    members: {
+      importKey: "",
+      length: "",
+      deriveBits: "nonce parallelism memory passes version? secretValue? associatedData?",
+    },
+  };
+}
 for (const name of ["SHA-1", "SHA-256", "SHA-384", "SHA-512", "SHA3-256", "SHA3-384", "SHA3-512"])
   KINDS[name] = { usages: [], members: { digest: "" } };
 
@@ -90,7 +108,8 @@ function convertMember(name: string, value: unknown): unknown {
   if (name === "hash") return normalize(value, "digest");
   if (name === "namedCurve") return `${value}`;
   if (name === "public") return value;
-  if (!/length$|^iterations$/i.test(name)) return toSource(value, `Failed to normalize algorithm: '${name}'`);
+  if (!/length$|^(?:iterations|parallelism|memory|passes|version)$/i.test(name))
+    return toSource(value, `Failed to normalize algorithm: '${name}'`);
   const number = Math.trunc(Number(value));
   if (!(number >= 0 && number < 2 ** 32))
     throw badType(`Failed to normalize algorithm: '${name}' is out of range.`, "ERR_OUT_OF_RANGE");

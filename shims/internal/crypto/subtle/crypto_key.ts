@@ -49,7 +49,8 @@ export class CryptoKey {
   }
 
   [inspect.custom](depth: number, options: InspectOptions): unknown {
-    const { type, extractable, algorithm, usages } = this;
+    const { data, extractable, algorithm, usages } = own(this);
+    const type = typeOfKey(data);
     return depth < 0 ? this : `CryptoKey ${inspect({ type, extractable, algorithm, usages }, options)}`;
   }
 }

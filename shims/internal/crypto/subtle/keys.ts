@@ -49,7 +49,8 @@ function curveOf({ name, namedCurve }: Algorithm): string {
 
 /** In bits. `null` for a key of any length. */
 export function secretLengthOf({ name, length, hash }: Algorithm): number | null {
-  if (name === "HKDF" || name === "PBKDF2") return null;
+  if (KINDS[name].members.generateKey === undefined) return null;
+  if (name === "ChaCha20-Poly1305") return 256;
   if (name === "HMAC" && (length === 0 || length! % 8 > 0))
     throw refusal(length ? "NotSupported" : "Operation", "Unsupported HmacKeyGenParams.length");
   if (name !== "HMAC" && !AES_BITS.includes(length!))
@@ -86,6 +87,7 @@ export function generateKey(
 function joseName({ name, hash }: Algorithm, data: KeyData): string | undefined {
   if (name.startsWith("AES")) return `A${data.hidden[0].length * 8}${name.slice(4)}`;
   if (name === "Ed25519") return name;
+  if (name === "ChaCha20-Poly1305") return "C20P";
   if (!hash?.name.startsWith("SHA-")) return undefined;
   const size = hash.name.slice(4);
   if (name === "RSA-OAEP") return size === "1" ? name : `${name}-${size}`;
@@ -98,7 +100,7 @@ function readJwk(jwk: Record<string, unknown>, algorithm: Algorithm, extractable
   if (!kty) throw refusal("Data", "Invalid keyData");
   if (kty !== (!kind.key ? "oct" : kind.key === "rsa" ? "RSA" : kind.key === "ec" ? "EC" : "OKP"))
     throw refusal("Data", 'Invalid JWK "kty" Parameter');
-  if (crv !== undefined && kind.key && crv !== (algorithm.namedCurve ?? algorithm.name))
+  if (kind.key && kind.key !== "rsa" && crv !== (algorithm.namedCurve ?? algorithm.name))
     throw refusal("Data", 'JWK "crv" does not match the requested algorithm');
   if (usages.length > 0 && use !== undefined && use !== (kind.usages.includes("sign") ? "sig" : "enc"))
     throw refusal("Data", 'Invalid JWK "use" Parameter');
@@ -153,6 +155,7 @@ export function adoptKey(data: KeyData, algorithm: Algorithm, extractable: boole
   if (name === "HMAC" && length! % 8 > 0) throw refusal("NotSupported", "Unsupported HmacImportParams.length");
   if (name === "HMAC" ? (length ?? bits) !== bits : name.startsWith("AES") && !AES_BITS.includes(bits))
     throw refusal("Data", "Invalid key length");
+  if (name === "ChaCha20-Poly1305" && bits !== 256) throw refusal("Data", "Invalid key length");
   if (extractable && KINDS[name].members.generateKey === undefined)
     throw refusal("Syntax", `${name} keys are not extractable`);
   return createCryptoKey(data, algorithm, extractable, usages);

@@ -9,7 +9,7 @@ import { constants } from "internal/crypto/constants";
 import { canonicalName, digestOf } from "internal/crypto/digests";
 import { agree } from "internal/crypto/ecdh";
 import { orThrow } from "internal/crypto/errors";
-import { deriveBytes, prepareHkdf } from "internal/crypto/kdf";
+import { argon2Sync, deriveBytes, prepareHkdf } from "internal/crypto/kdf";
 import { nativeRsa, typeOfKey } from "internal/crypto/key_data";
 import { inputOf, type Scheme, signInput, verifyInput } from "internal/crypto/signature";
 import { type Algorithm, refusal } from "internal/crypto/subtle/algorithms";
@@ -23,7 +23,7 @@ const hashOf = (algorithm: Algorithm, key: Slots): string | undefined => {
   return hash && canonicalName(hash.name);
 };
 
-function runGcm(stream: CipherStream, { additionalData }: Algorithm, input: Uint8Array): Uint8Array {
+function runAuthenticated(stream: CipherStream, { additionalData }: Algorithm, input: Uint8Array): Uint8Array {
   if (additionalData) stream.setAAD(additionalData);
   if (stream.encrypts) return Buffer.concat([stream.run(input), stream.getAuthTag()]);
   const end = input.length - stream.tagLength!;
@@ -51,11 +51,16 @@ export function crypt(algorithm: Algorithm, key: Slots, input: Uint8Array, encry
     throw refusal("Operation", "AES-CTR algorithm.length must be between 1 and 128, and cover the data");
   }
   const [secret] = key.data.hidden;
+  if (name === "ChaCha20-Poly1305") {
+    if (iv!.length !== 12 || tagLength !== 128)
+      throw refusal("Operation", "ChaCha20-Poly1305 takes a 12-byte iv and a 128-bit tag");
+    return runAuthenticated(new CipherStream(cipherNamed(name), encrypts, secret, iv!), algorithm, input);
+  }
   const info = cipherNamed(
     name === "AES-KW" ? `aes${secret.length * 8}-wrap` : `aes-${secret.length * 8}-${name.slice(4)}`,
   );
   const stream = new CipherStream(info, encrypts, secret, iv ?? counter ?? KEY_WRAP_CHECK, tagLength / 8, length);
-  return name === "AES-GCM" ? runGcm(stream, algorithm, input) : stream.run(input);
+  return name === "AES-GCM" ? runAuthenticated(stream, algorithm, input) : stream.run(input);
 }
 
 function schemeOf(algorithm: Algorithm, key: Slots): Scheme {
@@ -78,8 +83,7 @@ export function verify(algorithm: Algorithm, key: Slots, signature: Uint8Array, 
 
 function agreeOnBits(other: Slots, own: Slots, length: number | null): Uint8Array {
   if (typeOfKey(other.data) !== "public") throw refusal("InvalidAccess", "algorithm.public must be a public key");
-  if (other.algorithm.name !== own.algorithm.name)
-    throw refusal("InvalidAccess", `algorithm.public must be an ${own.algorithm.name} key`);
+  if (other.algorithm.name !== own.algorithm.name) throw refusal("InvalidAccess", "key algorithm mismatch");
   if (other.data.curve !== own.data.curve) throw refusal("InvalidAccess", "Named curve mismatch");
   const shared = agree(own.data, other.data);
   if (length === null) return shared;
@@ -89,14 +93,24 @@ function agreeOnBits(other: Slots, own: Slots, length: number | null): Uint8Arra
   return bits;
 }
 
+function deriveArgon2(
+  { name, version = 0x13, secretValue, ...rest }: Algorithm,
+  message: Uint8Array,
+  tagLength: number,
+): Uint8Array {
+  if (version !== 0x13) throw refusal("Operation", "version must be 0x13");
+  return argon2Sync(name.toLowerCase(), { ...rest, message, secret: secretValue, tagLength });
+}
+
 export function deriveBits(algorithm: Algorithm, key: Slots, length: number | null): Uint8Array {
   const { salt, info, iterations } = algorithm;
-  if (!salt) return agreeOnBits(slotsOf(algorithm.public, "algorithm.public"), key, length);
+  if (algorithm.public !== undefined) return agreeOnBits(slotsOf(algorithm.public, "algorithm.public"), key, length);
   if (length === null) throw refusal("Operation", "length cannot be null");
   if (length % 8 !== 0) throw refusal("Operation", "length must be a multiple of 8");
+  if (algorithm.nonce) return deriveArgon2(algorithm, key.data.hidden[0], length / 8);
   if (iterations === 0) throw refusal("Operation", "iterations cannot be zero");
   const [hash, [secret]] = [hashOf(algorithm, key)!, key.data.hidden];
   return info
-    ? prepareHkdf(hash, secret, salt, info, length / 8)()
-    : deriveBytes(hash, [secret, salt], [iterations!], length / 8);
+    ? prepareHkdf(hash, secret, salt!, info, length / 8)()
+    : deriveBytes(hash, [secret, salt!], [iterations!], length / 8);
 }
