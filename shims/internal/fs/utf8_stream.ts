@@ -251,6 +251,7 @@ export class Utf8Stream extends EventEmitter {
     if (this.#isDestroyed) return void callback(new ERR_INVALID_STATE("Utf8Stream is destroyed"));
     if (this.#options.minLength === 0) return void callback();
     this.#flushing.push(callback);
+    if (this.#length === 0) this.#scheduleDrain();
     this.#proceed();
   }
 
@@ -299,12 +300,9 @@ export class Utf8Stream extends EventEmitter {
       this.emit("close");
     };
     const { operations } = this.#options;
-    const close = (): unknown =>
-      operations.fsync(this.#fd, () =>
-        this.#fd === 1 || this.#fd === 2 ? onClosed() : operations.close(this.#fd, onClosed),
-      );
+    const close = (): unknown => (this.#fd === 1 || this.#fd === 2 ? onClosed() : operations.close(this.#fd, onClosed));
     for (const done of this.#flushing.splice(0)) this.#whenIdle.push(() => nextTick(done));
-    this.#whenIdle.push(close);
+    this.#whenIdle.push(() => this.#syncFile(close));
     this.#proceed();
   }
 
