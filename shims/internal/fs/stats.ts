@@ -71,28 +71,26 @@ export const Stats = es5Class(class extends StatsBase<number> {}, function Stats
   warnDeprecated("fs.Stats constructor is deprecated.", "DEP0180");
   for (const [index, name] of COUNTS.entries()) Reflect.set(this, name, values[index]);
 });
-const statsPrototype = Stats.prototype;
+function LastStats(this: Stats): void {
+  this.dev = fields[4];
+  this.mode = fields[0];
+  this.nlink = fields[1];
+  this.uid = fields[2];
+  this.gid = fields[3];
+  this.rdev = 0;
+  this.blksize = BLOCK_SIZE;
+  this.ino = fields[5];
+  this.size = fields[6];
+  this.blocks = Math.ceil(fields[6] / BLOCK_SIZE) * 8;
+  this.atimeMs = fields[7];
+  this.mtimeMs = fields[8];
+  this.ctimeMs = fields[9];
+  this.birthtimeMs = fields[10];
+}
+LastStats.prototype = Stats.prototype;
 
 /** The answer of the last `binding.stat`. */
-export function lastStats(): Stats {
-  return {
-    __proto__: statsPrototype,
-    dev: fields[4],
-    mode: fields[0],
-    nlink: fields[1],
-    uid: fields[2],
-    gid: fields[3],
-    rdev: 0,
-    blksize: BLOCK_SIZE,
-    ino: fields[5],
-    size: fields[6],
-    blocks: Math.ceil(fields[6] / BLOCK_SIZE) * 8,
-    atimeMs: fields[7],
-    mtimeMs: fields[8],
-    ctimeMs: fields[9],
-    birthtimeMs: fields[10],
-  } as unknown as Stats;
-}
+export const lastStats = (): Stats => new (LastStats as unknown as new () => Stats)();
 
 class BigIntStats extends StatsBase<bigint> {}
 

@@ -31,7 +31,9 @@ export function coreOfArgument<T>(
 
 /** Makes a public object without running its constructor. */
 export function faceOf<T>(Face: { prototype: T }, core: unknown): T {
-  return { __proto__: Face.prototype, [kCore]: core } as T;
+  const face = Object.create(Face.prototype as object);
+  face[kCore] = core;
+  return face;
 }
 
 /** Calls `work`, with what it throws as a rejection. */
