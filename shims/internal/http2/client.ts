@@ -1,5 +1,6 @@
 // `http2.connect`, and the requests of its session.
 
+import { currentFrame } from "internal/async_context";
 import { named } from "internal/define";
 import { AbortError } from "internal/errors";
 import { addAbortListener } from "internal/events/abort";
@@ -13,7 +14,7 @@ import { isIP } from "internal/net/address";
 import type { Socket } from "internal/net/socket";
 import { nextTick } from "internal/ticks";
 import { URL } from "internal/url/url";
-import { assertAbortSignal, assertBoolean, assertObject, INT32_MAX } from "internal/validate";
+import { assertAbortSignal, assertBoolean, assertNumber, assertObject, INT32_MAX } from "internal/validate";
 import net from "net";
 import tls from "tls";
 
@@ -50,14 +51,18 @@ class ClientHttp2Session extends Http2Session {
     assertObject(options, "options");
     const { endStream = BODILESS_METHODS.includes(headers[":method"]), signal, waitForTrailers } = options;
     assertBoolean(endStream, "options.endStream");
+    for (const name of ["exclusive", "silent"])
+      if (options[name] !== undefined) assertBoolean(options[name], `options.${name}`);
+    if (options.parent !== undefined) assertNumber(options.parent, "options.parent");
     assertAbortSignal(signal, "options.signal");
     const fields = toFieldList(headers, REQUEST_PSEUDO);
 
     const stream = new ClientHttp2Stream(link);
     stream.sentHeaders = headers;
+    stream[kFlow].frame = currentFrame();
     stream[kFlow].waitsForTrailers = Boolean(waitForTrailers);
     link.waiting.set(stream, () => {
-      if (stream.closed) return;
+      if (stream.closed && !stream[kFlow].owesReset) return;
       if (link.nextId > INT32_MAX) return void stream.destroy(http2Error("OUT_OF_STREAMS"));
       stream[kFlow].open(link.nextId);
       link.nextId += 2;

@@ -1,11 +1,17 @@
 // HTTP/2's rules for header fields, going out and coming in.
 
-import { ERR_INVALID_ARG_TYPE } from "internal/errors";
+import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { ERR_INVALID_HTTP_TOKEN } from "internal/http/errors";
 import { hasInvalidCharacter, isToken } from "internal/http/fields";
 import { http2Error } from "internal/http2/errors";
+import { assertStringArray } from "internal/validate";
 
 export type Headers = Record<string | symbol, unknown>;
+/** Names and values in turn, and the names that no table along the way may keep. */
+export type FieldList = string[] & { sensitive?: string[] };
+type Pair = [name: string, value: unknown];
+
+const listedOrders = new WeakMap<Headers, Pair[]>();
 
 export const sensitiveHeaders: unique symbol = Symbol.for("nodejs.http2.sensitiveHeaders");
 
@@ -39,16 +45,28 @@ export function copyHeaders(given: unknown): Headers {
   if (typeof given !== "object" || given === null)
     throw new ERR_INVALID_ARG_TYPE("headers", ["Object", "Array"], given);
   if (!Array.isArray(given)) return Object.assign(headers, given);
-  for (let i = 0; i < given.length; i += 2)
-    headers[given[i]] = given[i] in headers ? [headers[given[i]], given[i + 1]].flat() : given[i + 1];
+  if (given.length % 2 !== 0) throw new ERR_INVALID_ARG_VALUE("headers", given);
+  const pairs = Array.from({ length: given.length / 2 }, (_, at): Pair => [given[2 * at], given[2 * at + 1]]);
+  for (const [name, value] of pairs) headers[name] = name in headers ? [headers[name], value].flat() : value;
+  if (sensitiveHeaders in given) headers[sensitiveHeaders] = given[sensitiveHeaders];
+  listedOrders.set(headers, pairs);
   return headers;
 }
 
-/** Names and values in turn, with the pseudo-headers first. */
-export function toFieldList(headers: Headers, allowedPseudo: readonly string[]): string[] {
+/** In the order of the list that they came from, if they did, with what has been added since. */
+function pairsOf(headers: Headers): Pair[] {
+  const listed = listedOrders.get(headers);
+  if (!listed) return Object.entries(headers);
+  const names = new Set(listed.map(([name]) => name));
+  const added = Object.entries(headers).filter(([name]) => !names.has(name));
+  return [...added.filter(([name]) => name[0] === ":"), ...listed, ...added.filter(([name]) => name[0] !== ":")];
+}
+
+/** The pseudo-headers come first. */
+export function toFieldList(headers: Headers, allowedPseudo: readonly string[]): FieldList {
   const [pseudo, regular] = [[], []] as string[][];
   const seen = new Set<string>();
-  for (const [key, value] of Object.entries(headers)) {
+  for (const [key, value] of pairsOf(headers)) {
     if (value === undefined || key === "") continue;
     const name = key.toLowerCase();
     const isPseudo = name.startsWith(":");
@@ -61,11 +79,17 @@ export function toFieldList(headers: Headers, allowedPseudo: readonly string[]):
       (isPseudo ? pseudo : regular).push(name, item);
     }
   }
-  return [...pseudo, ...regular];
+  const marked = headers[sensitiveHeaders] ?? [];
+  assertStringArray(marked, "headers[http2.sensitiveHeaders]");
+  return Object.assign([...pseudo, ...regular], { sensitive: marked.map((name) => name.toLowerCase()) });
 }
 
 /** `undefined` for a malformed list. Fields that hold what no field may are dropped. */
-export function fromFieldList(fields: string[], allowedPseudo: readonly string[]): Headers | undefined {
+export function fromFieldList(
+  fields: string[],
+  allowedPseudo: readonly string[],
+  isStrict: boolean,
+): Headers | undefined {
   const headers: Headers = Object.create(null);
   let hasRegular = false;
   for (let i = 0; i < fields.length; i += 2) {
@@ -79,11 +103,10 @@ export function fromFieldList(fields: string[], allowedPseudo: readonly string[]
     }
     hasRegular = true;
     if (name !== name.toLowerCase() || isForHttp1(name, value)) return undefined;
-    if (!isToken(name) || hasInvalidCharacter(value)) continue;
+    if (!isToken(name) || hasInvalidCharacter(value) || (isStrict && /^[ \t]|[ \t]$/.test(value))) continue;
     if (name === "set-cookie") ((headers[name] ??= []) as string[]).push(value);
     else if (earlier === undefined) headers[name] = value;
     else if (!SINGLE_VALUED.has(name)) headers[name] = `${earlier}${name === "cookie" ? "; " : ", "}${value}`;
   }
-  headers[sensitiveHeaders] = [];
   return headers;
 }

@@ -20,6 +20,8 @@ export class Link {
   isClosed = false;
   local: Settings = getDefaultSettings();
   remote: Settings = getDefaultSettings();
+  /** The limit last sent, which holds even before the peer has acknowledged it. */
+  mostPeerStreams = Infinity;
   readonly streams = new Map<number, Http2Stream>();
   /** Requests that wait for the connection or for a free stream, and how to send each. */
   readonly waiting = new Map<Http2Stream, () => void>();

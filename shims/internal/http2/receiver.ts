@@ -1,11 +1,12 @@
 // Acts on each frame that the peer sends.
 
 import * as hpack from "binding:hpack";
+import { runInFrame } from "internal/async_context";
 import type { Buffer } from "internal/buffer";
 import { CODES } from "internal/http2/constants";
 import { publish } from "internal/http2/diagnostics";
 import { http2Error, Violation } from "internal/http2/errors";
-import { fromFieldList, type Headers, REQUEST_PSEUDO, RESPONSE_PSEUDO } from "internal/http2/headers";
+import { fromFieldList, type Headers, REQUEST_PSEUDO, RESPONSE_PSEUDO, sensitiveHeaders } from "internal/http2/headers";
 import type { Link } from "internal/http2/link";
 import { ServerHttp2Stream } from "internal/http2/server_stream";
 import { getUnpackedSettings } from "internal/http2/settings";
@@ -15,6 +16,7 @@ import { nextTick } from "internal/ticks";
 import { INT32_MAX } from "internal/validate";
 
 const MOST_HEADER_PAIRS = 128;
+const MOST_SETTINGS = 32;
 /** A peer that makes us answer and never reads must not fill our memory. */
 const MOST_UNSENT_BYTES = 10 * 1024 * 1024;
 
@@ -50,7 +52,12 @@ export class Receiver {
     const link = this.#link;
     link.timer?.refresh();
     try {
-      for (const frame of this.#reader.read(chunk)) if (link.phase !== "destroyed") this.#dispatch(frame);
+      for (const frame of this.#reader.read(chunk)) {
+        if (link.phase === "destroyed") continue;
+        const context = link.streams.get(frame.id)?.[kFlow].frame;
+        if (context) runInFrame(context, this.#dispatch, this, [frame]);
+        else this.#dispatch(frame);
+      }
     } catch (error) {
       if (!(error instanceof Violation)) throw error;
       link.session.destroy(http2Error("ERROR", error.message), error.code);
@@ -108,13 +115,19 @@ export class Receiver {
     return fields.length % 2 === 0 && fields.length <= 2 * most ? fields : undefined;
   }
 
+  #headersOf(block: Uint8Array, fields: string[], allowedPseudo: readonly string[]): Headers | undefined {
+    const headers = fromFieldList(fields, allowedPseudo, this.#link.options.strictFieldWhitespaceValidation !== false);
+    if (headers) headers[sensitiveHeaders] = hpack.sensitivePlaces(block).map((place) => fields[2 * place]);
+    return headers;
+  }
+
   #onHeaders({ id, payload, flags }: Frame, flow: Flow | undefined): void {
     const link = this.#link;
     const fields = this.#decode(payload);
-    if (link.isServer && id > link.lastPeerId && id % 2 === 1) return this.#onRequest(id, flags, fields);
+    if (link.isServer && id > link.lastPeerId && id % 2 === 1) return this.#onRequest(id, flags, payload, fields);
     if (!flow) return;
     if (!fields) return flow.abort(CODES.ENHANCE_YOUR_CALM);
-    const headers = fromFieldList(fields, flow.hasPeerHeaders ? [] : RESPONSE_PSEUDO);
+    const headers = this.#headersOf(payload, fields, flow.hasPeerHeaders ? [] : RESPONSE_PSEUDO);
     const status = headers?.[":status"] as number;
     if (!headers || !(flow.hasPeerHeaders ? flags & END_STREAM : status >= 100))
       return flow.abort(CODES.PROTOCOL_ERROR);
@@ -132,13 +145,13 @@ export class Receiver {
     if (flags & END_STREAM) flow.receiveEnd();
   }
 
-  #onRequest(id: number, flags: number, fields: string[] | undefined): void {
+  #onRequest(id: number, flags: number, block: Uint8Array, fields: string[] | undefined): void {
     const link = this.#link;
     link.lastPeerId = id;
-    const headers = fields && fromFieldList(fields, REQUEST_PSEUDO);
+    const headers = fields && this.#headersOf(block, fields, REQUEST_PSEUDO);
     if (!headers || !isCompleteRequest(headers))
       return link.reset(id, fields ? CODES.PROTOCOL_ERROR : CODES.ENHANCE_YOUR_CALM);
-    const most = link.local.maxConcurrentStreams;
+    const most = link.mostPeerStreams;
     if (link.isClosed || (link.streams.size >= most && link.countOpen(false) >= most))
       return link.reset(id, CODES.REFUSED_STREAM);
     const stream = new ServerHttp2Stream(link, id, headers);
@@ -156,7 +169,7 @@ export class Receiver {
     demand(id > link.lastPeerId && id % 2 === 0);
     link.lastPeerId = id;
     const fields = this.#decode(payload.subarray(4));
-    const headers = fields && fromFieldList(fields, REQUEST_PSEUDO);
+    const headers = fields && this.#headersOf(payload.subarray(4), fields, REQUEST_PSEUDO);
     const most = (link.options.maxReservedRemoteStreams as number) ?? 200;
     if (!headers || link.isClosed || link.countOpen(false) >= most)
       return link.reset(id, headers ? CODES.CANCEL : CODES.PROTOCOL_ERROR);
@@ -176,9 +189,11 @@ export class Receiver {
       this.#reader.maxFrameSize = link.local.maxFrameSize;
       return;
     }
+    demand(payload.length / 6 <= ((link.options.maxSettings as number) || MOST_SETTINGS), CODES.ENHANCE_YOUR_CALM);
     const { customSettings = {}, ...changes } = getUnpackedSettings(payload);
     const remote = Object.assign(Object.create(null), link.remote, changes);
     demand(remote.initialWindowSize <= INT32_MAX, CODES.FLOW_CONTROL_ERROR);
+    demand(remote.enableConnectProtocol || !link.remote.enableConnectProtocol);
     demand(remote.maxFrameSize >= 2 ** 14 && remote.maxFrameSize < 2 ** 24);
     for (const id of (link.options.remoteCustomSettings ?? []) as number[]) {
       if (id in customSettings) remote.customSettings = { ...remote.customSettings, [id]: customSettings[id] };

@@ -7,7 +7,8 @@ import { ERR_INVALID_CHAR } from "internal/http/errors";
 import { hasInvalidCharacter } from "internal/http/fields";
 import { httpServerMethods, serveConnection, setUpHttpServer } from "internal/http/server";
 import { type HttpServer, kState } from "internal/http/server_state";
-import { Http2ServerRequest, Http2ServerResponse } from "internal/http2/compat";
+import { Http2ServerRequest } from "internal/http2/compat/request";
+import { Http2ServerResponse } from "internal/http2/compat/response";
 import { http2Error } from "internal/http2/errors";
 import type { Headers } from "internal/http2/headers";
 import type { Options } from "internal/http2/link";
@@ -17,6 +18,7 @@ import { getPackedSettings } from "internal/http2/settings";
 import { TYPES } from "internal/http2/wire";
 import { Server as NetServer } from "internal/net/server";
 import type { Socket } from "internal/net/socket";
+import { clearTimeout, setTimeout } from "internal/timers";
 import { Server as TlsServer } from "internal/tls/server";
 import type { TLSSocket } from "internal/tls/socket";
 import { URL } from "internal/url/url";
@@ -111,6 +113,8 @@ function serveSecure(this: Http2ServerLike, socket: TLSSocket): void {
   if (socket.alpnProtocol === "h2") return serveSession.call(this, socket);
   if (this[kOptions].allowHTTP1) return serveConnection.call(this as unknown as HttpServer, socket);
   if (this.emit("unknownProtocol", socket)) return;
+  const timer = setTimeout(() => socket.destroy(), Number(this[kOptions].unknownProtocolTimeout ?? 10_000)).unref();
+  socket.once("close", () => clearTimeout(timer));
   const advice =
     "Missing ALPN Protocol, expected `h2` to be available.\nIf this is a HTTP request: The server was not configured with the `allowHTTP1` option or a listener for the `unknownProtocol` event.\n";
   socket
@@ -120,6 +124,18 @@ function serveSecure(this: Http2ServerLike, socket: TLSSocket): void {
 }
 
 const serverMethods = {
+  /** With `captureRejections`, an asynchronous handler that throws gives a 500. */
+  [Symbol.for("nodejs.rejection")](this: Http2ServerLike, error: Error, event: string, ...args: unknown[]): void {
+    const stream = args[0] as ServerHttp2Stream;
+    if (event === "stream") {
+      if (stream.headersSent || stream.closed) stream.destroy(error);
+      else stream.respond({ ":status": 500 }, { endStream: true });
+    } else {
+      const inherited = event === "request" ? httpServerMethods : NetServer.prototype;
+      Reflect.apply(Reflect.get(inherited, Symbol.for("nodejs.rejection")), this, [error, event, ...args]);
+    }
+  },
+
   setTimeout(this: Http2ServerLike, duration: number, callback?: unknown): unknown {
     this.timeout = duration;
     if (callback !== undefined) assertFunction(callback, "callback");
@@ -148,6 +164,8 @@ function create(make: (options: Options) => EventEmitter, first: unknown, second
   const [given = {}, onRequest] = typeof first === "function" ? [{}, first] : [first, second];
   assertObject(given, "options");
   if (given.settings !== undefined) assertObject(given.settings, "options.settings");
+  for (const name of ["maxSessionInvalidFrames", "maxSessionRejectedStreams", "unknownProtocolTimeout"])
+    if (given[name] !== undefined) assertUint32(given[name], `options.${name}`);
   const options = { ...given };
   const server = Object.assign(make(options), { timeout: 0, [kOptions]: options, [kSessions]: new Set() });
   const onNewListener = (event: unknown): unknown =>
@@ -176,5 +194,6 @@ function makeSecure(options: Options): EventEmitter {
 }
 
 export function createSecureServer(options?: unknown, onRequest?: unknown): EventEmitter {
+  if (options !== undefined) assertObject(options, "options");
   return create(makeSecure, options, onRequest);
 }

@@ -16,9 +16,11 @@ const BODILESS_STATUSES = [204, 205, 304];
 
 function responseHeaders(given: unknown, options: Options): Headers {
   const headers = copyHeaders(given);
-  const status = (headers[":status"] = (headers[":status"] as number) | 0 || 200);
+  const status = (headers[":status"] as number) | 0 || 200;
+  if (!Array.isArray(given) || !headers[":status"]) headers[":status"] = status;
   if (status < 200 || status > 599) throw http2Error("STATUS_INVALID", status);
-  if (options.sendDate ?? true) headers.date ??= currentDate();
+  const hasDate = Object.keys(headers).some((name) => name !== "date" && name.toLowerCase() === "date");
+  if (!hasDate && (options.sendDate ?? true)) headers.date ??= currentDate();
   return headers;
 }
 
@@ -56,7 +58,7 @@ export class ServerHttp2Stream extends Http2Stream {
     const headers = responseHeaders(given, options);
     const fields = toFieldList(headers, RESPONSE_PSEUDO);
     const endsStream =
-      Boolean(options.endStream) || this.headRequest || BODILESS_STATUSES.includes(headers[":status"] as number);
+      Boolean(options.endStream) || this.headRequest || BODILESS_STATUSES.includes(Number(headers[":status"]));
     this.sentHeaders = headers;
     this[kFlow].waitsForTrailers = Boolean(options.waitForTrailers);
     this[kFlow].sendHeaders(fields, endsStream);
@@ -104,7 +106,7 @@ export class ServerHttp2Stream extends Http2Stream {
         throw new ERR_INVALID_ARG_VALUE(`options.${name}`, options[name]);
     }
     const headers = responseHeaders(given, options);
-    if (BODILESS_STATUSES.includes(headers[":status"] as number))
+    if (BODILESS_STATUSES.includes(Number(headers[":status"])))
       throw http2Error("PAYLOAD_FORBIDDEN", headers[":status"]);
     return [headers, options];
   }

@@ -9,7 +9,7 @@ import { http2Error } from "internal/http2/errors";
 import { Link, type Options } from "internal/http2/link";
 import { Receiver } from "internal/http2/receiver";
 import { getPackedSettings, getUnpackedSettings, type Settings } from "internal/http2/settings";
-import { kFlow } from "internal/http2/stream";
+import { type Http2Stream, kFlow } from "internal/http2/stream";
 import { TYPES, uint32s } from "internal/http2/wire";
 import { parseDuration, type Socket } from "internal/net/socket";
 import { nextTick } from "internal/ticks";
@@ -80,14 +80,16 @@ export class Http2Session extends EventEmitter {
     this.encrypted = Boolean(socket.encrypted);
     this.alpnProtocol = socket.encrypted ? socket.alpnProtocol : "h2c";
     const port = link.isServer ? socket.localPort : socket.remotePort;
-    if (socket.encrypted)
-      this.originSet = [`https://${socket.servername || socket.remoteAddress}${port === 443 ? "" : `:${port}`}`];
+    const host =
+      socket.servername || (socket.remoteFamily === "IPv6" ? `[${socket.remoteAddress}]` : socket.remoteAddress);
+    if (socket.encrypted) this.originSet = [`https://${host}${port === 443 ? "" : `:${port}`}`];
     const receiver = new Receiver(link);
     socket
       .on("data", (chunk: Buffer) => receiver.receive(chunk))
       .on("end", () => socket.destroySoon?.() ?? socket.end());
     socket.resume();
     link.writer.start(socket);
+    if (link.isClosed) for (const stream of link.waiting.keys()) stream.destroy(http2Error("GOAWAY_SESSION"));
     nextTick(() => {
       this.emit("connect", this, socket);
       link.proceed();
@@ -199,6 +201,7 @@ export class Http2Session extends EventEmitter {
     if (link.unacknowledged.length >= ((link.options.maxOutstandingSettings as number) ?? MOST_OUTSTANDING)) {
       return this.destroy(http2Error("MAX_PENDING_SETTINGS_ACK"));
     }
+    link.mostPeerStreams = getUnpackedSettings(packed).maxConcurrentStreams ?? link.mostPeerStreams;
     const sentAt = now();
     link.unacknowledged.push(() => {
       const local = (link.local = Object.assign(Object.create(null), link.local, getUnpackedSettings(packed)));
@@ -223,7 +226,7 @@ export class Http2Session extends EventEmitter {
     if (this.closed || this.destroyed) return;
     if (typeof callback === "function") this.once("close", callback as () => void);
     this[kLink].isClosed = true;
-    // Requests that have not gone out yet must precede the GOAWAY.
+    // Requests that have not gone out yet learn of it once there is a connection.
     if (this.connecting && this[kLink].waiting.size > 0) return;
     this.goaway();
     this[kLink].proceed();
@@ -280,6 +283,10 @@ export class Http2Session extends EventEmitter {
 
   unref(): void {
     this[kLink].socket?.unref?.();
+  }
+
+  [Symbol.for("nodejs.rejection")](error: Error, event: string, stream: Http2Stream): void {
+    (event === "stream" ? stream : this).destroy(error);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

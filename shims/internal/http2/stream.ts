@@ -1,11 +1,12 @@
 // `Http2Stream`: one exchange's data in both directions, under flow control.
 
+import type { Frame } from "internal/async_context";
 import { Buffer } from "internal/buffer";
 import { AbortError } from "internal/errors";
 import { codeName, CODES } from "internal/http2/constants";
 import { publish } from "internal/http2/diagnostics";
 import { http2Error } from "internal/http2/errors";
-import { copyHeaders, type Headers, toFieldList } from "internal/http2/headers";
+import { copyHeaders, type FieldList, type Headers, toFieldList } from "internal/http2/headers";
 import type { Link } from "internal/http2/link";
 import type { Http2Session } from "internal/http2/session";
 import { END_STREAM, TYPES } from "internal/http2/wire";
@@ -22,6 +23,8 @@ export const kFlow: unique symbol = Symbol("flow");
 export class Flow {
   readonly link: Link;
   readonly stream: Http2Stream;
+  /** The asynchronous context that a request was made in, and that its events run in. */
+  frame: Frame;
   id: number | undefined;
   sendWindow = 0;
   /** Received bytes that the peer has not been credited for. */
@@ -35,6 +38,7 @@ export class Flow {
   waitsForTrailers = false;
   isReadyForTrailers = false;
   isClosed = false;
+  owesReset = false;
   wasAborted = false;
   rstCode = CODES.NO_ERROR;
   timer: Timeout | undefined;
@@ -55,7 +59,7 @@ export class Flow {
     this.link.timer?.refresh();
   }
 
-  sendHeaders(fields: string[], endsStream: boolean): void {
+  sendHeaders(fields: FieldList, endsStream: boolean): void {
     this.noteActivity();
     this.link.writer.headers(this.id!, fields, endsStream);
     if (endsStream) this.onSentEnd();
@@ -130,6 +134,17 @@ export class Flow {
     if (this.id !== undefined && !(this.hasSentEnd && this.hasPeerEnded)) this.link.reset(this.id, code);
     this.markClosed(code);
     nextTick(() => this.#settle());
+  }
+
+  /** A request made before the connection still goes out, with its reset right behind it. */
+  abortOnceSent(code: number): void {
+    this.owesReset = true;
+    this.markClosed(code);
+    this.stream.push(null);
+    this.stream.once("ready", () => {
+      this.link.reset(this.id!, code);
+      this.#settle();
+    });
   }
 
   markClosed(code: number): void {
@@ -259,8 +274,10 @@ export class Http2Stream extends Duplex {
     if (this.closed) return;
     if (callback) this.once("close", callback);
     // What the program has finished writing still goes out.
-    const isDraining = code === CODES.NO_ERROR && this.writableEnded && !this.writableFinished && !this.pending;
+    const hasOutput = this.pending ? this.writableLength > 0 : !this.writableFinished;
+    const isDraining = code === CODES.NO_ERROR && this.writableEnded && hasOutput;
     if (isDraining) this.once("finish", () => this[kFlow].abort(code));
+    else if (this.pending && this[kFlow].link.phase === "connecting") this[kFlow].abortOnceSent(code);
     else this[kFlow].abort(code);
   }
 

@@ -4,6 +4,7 @@ import * as hpack from "binding:hpack";
 import { Buffer } from "internal/buffer";
 import { CODES } from "internal/http2/constants";
 import { Violation } from "internal/http2/errors";
+import type { FieldList } from "internal/http2/headers";
 import { DEFAULT_FRAME_SIZE } from "internal/http2/settings";
 import type { Socket } from "internal/net/socket";
 import { setImmediate } from "internal/timers";
@@ -139,8 +140,8 @@ export class FrameWriter {
   }
 
   /** With `promisedId`, a push promise. */
-  headers(id: number, fields: string[], endsStream: boolean, promisedId?: number): void {
-    const encoded = hpack.encode(fields);
+  headers(id: number, fields: FieldList, endsStream: boolean, promisedId?: number): void {
+    const encoded = hpack.encode(fields, fields.sensitive ?? []);
     const block = promisedId ? Buffer.concat([uint32s(promisedId), encoded]) : encoded;
     let [type, flags] = [promisedId ? TYPES.PUSH_PROMISE : TYPES.HEADERS, endsStream ? END_STREAM : 0];
     for (let at = 0; at === 0 || at < block.length; at += this.maxFrameSize) {

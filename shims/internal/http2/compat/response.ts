@@ -1,145 +1,24 @@
-// The request and response objects that let an HTTP/1 handler serve HTTP/2.
+// The response object that lets an HTTP/1 handler serve HTTP/2.
 
-import { ERR_INVALID_ARG_VALUE } from "internal/errors";
 import { checkName } from "internal/http/fields";
 import { forEachHeader } from "internal/http/outgoing_headers";
 import { formatLinks } from "internal/http/response";
+import type { Http2ServerRequest } from "internal/http2/compat/request";
+import { socketOf } from "internal/http2/compat/socket";
 import { http2Error } from "internal/http2/errors";
 import type { Headers } from "internal/http2/headers";
 import type { ServerHttp2Stream } from "internal/http2/server_stream";
-import { kFlow } from "internal/http2/stream";
-import { Readable } from "internal/stream/readable";
 import type { Done } from "internal/stream/state";
 import { nextTick } from "internal/ticks";
 import { assertFunction, assertObject, assertString } from "internal/validate";
 import { emitWarning } from "internal/warnings";
 import Stream from "stream";
 
-const STREAMS_OWN: PropertyKey[] = [
-  "on",
-  "once",
-  "off",
-  "removeListener",
-  "end",
-  "emit",
-  "destroy",
-  "writable",
-  "readable",
-  "destroyed",
-];
-const OFF_LIMITS: PropertyKey[] = ["write", "read", "pause", "resume"];
-
-const standIns = new WeakMap<ServerHttp2Stream, object>();
 const warned = new Set<string>();
 
 function warnOnce(message: string): void {
   if (!warned.has(message)) emitWarning(message, "UnsupportedWarning");
   warned.add(message);
-}
-
-/** Stands for a socket: the stream for its events and its life, the connection for all else. */
-function socketOf(stream: ServerHttp2Stream): object {
-  const { link } = stream[kFlow];
-  const holderOf = (key: PropertyKey): object => {
-    if (OFF_LIMITS.includes(key)) throw http2Error("NO_SOCKET_MANIPULATION");
-    return key === "setTimeout" ? link.session : STREAMS_OWN.includes(key) ? stream : (link.socket ?? stream);
-  };
-  const handler: ProxyHandler<object> = {
-    has: (_, key) => key in (link.socket ?? stream) || key in stream,
-    get(_, key) {
-      const value: unknown = Reflect.get(holderOf(key), key);
-      return typeof value === "function" ? value.bind(holderOf(key)) : value;
-    },
-    set: (_, key, value) => Reflect.set(holderOf(key), key, value),
-    getPrototypeOf: () => Object.getPrototypeOf(holderOf("")),
-  };
-  if (!standIns.has(stream)) standIns.set(stream, new Proxy(stream, handler));
-  return standIns.get(stream)!;
-}
-
-export class Http2ServerRequest extends Readable {
-  readonly stream: ServerHttp2Stream;
-  readonly headers: Headers;
-  readonly rawHeaders: string[];
-  readonly trailers: Headers = {};
-  readonly rawTrailers: string[] = [];
-  readonly httpVersionMajor = 2;
-  readonly httpVersionMinor = 0;
-  readonly httpVersion = "2.0";
-  aborted = false;
-  #isReading = false;
-
-  constructor(stream: ServerHttp2Stream, headers: Headers, options: object | undefined, rawHeaders: string[]) {
-    super({ autoDestroy: false, ...options });
-    this.stream = stream;
-    this.headers = headers;
-    this.rawHeaders = rawHeaders;
-    stream.on("trailers", (trailers: Headers, _flags: number, raw: string[]) => {
-      Object.assign(this.trailers, trailers);
-      this.rawTrailers.push(...raw);
-    });
-    // A stream's failure shows as `aborted` and `close`.
-    stream.on("error", () => {}).on("end", () => this.push(null));
-    stream.on("aborted", () => {
-      this.aborted = true;
-      this.emit("aborted");
-    });
-    stream.on("timeout", () => this.emit("timeout"));
-    stream.on("close", () => {
-      this.push(null);
-      if (!this.#isReading) this.resume();
-      this.emit("close");
-    });
-  }
-
-  get complete(): boolean {
-    return this.aborted || this.readableEnded || this.stream.destroyed;
-  }
-
-  get socket(): object {
-    return socketOf(this.stream);
-  }
-
-  get connection(): object {
-    return this.socket;
-  }
-
-  get method(): unknown {
-    return this.headers[":method"];
-  }
-
-  set method(method: unknown) {
-    assertString(method, "method");
-    if (method.trim() === "") throw new ERR_INVALID_ARG_VALUE("method", method);
-    this.headers[":method"] = method;
-  }
-
-  get url(): unknown {
-    return this.headers[":path"];
-  }
-
-  set url(url: unknown) {
-    this.headers[":path"] = url;
-  }
-
-  get authority(): unknown {
-    return this.headers[":authority"] ?? this.headers.host;
-  }
-
-  get scheme(): unknown {
-    return this.headers[":scheme"];
-  }
-
-  setTimeout(duration: unknown, callback?: unknown): this {
-    this.stream.setTimeout(duration, callback);
-    return this;
-  }
-
-  override _read(): void {
-    if (!this.#isReading) this.stream.on("data", (chunk: unknown) => this.push(chunk) || this.stream.pause());
-    this.#isReading = true;
-    this.stream.resume();
-  }
 }
 
 function keyOf(name: unknown): string {
