@@ -1,3 +1,3 @@
-import { Socket } from "internal/net/datagram";
+import { Socket } from "internal/dgram/socket";
 
 export default { createSocket: (type: unknown, listener?: unknown): Socket => new Socket(type, listener), Socket };

@@ -1,7 +1,8 @@
 // Sockets and servers that travel with an IPC message.
 
 import { describeIp, localAddress } from "binding:net";
-import { descriptorOfDatagrams, Socket as DatagramSocket } from "internal/net/datagram";
+import { Socket as DatagramSocket } from "internal/dgram/socket";
+import { descriptorOfDatagrams } from "internal/dgram/state";
 import { ERR_INVALID_HANDLE_TYPE } from "internal/net/errors";
 import { Server } from "internal/net/server";
 import { Socket } from "internal/net/socket";

@@ -3,134 +3,42 @@
 import * as net from "binding:net";
 import * as pipes from "binding:pipes";
 import dns from "dns";
-import { asBuffer, Buffer } from "internal/buffer";
-import { channel } from "internal/diagnostics/channel";
-import { EAGAIN, EBADF, EINVAL } from "internal/errno";
 import {
-  defineError,
-  ERR_BUFFER_OUT_OF_BOUNDS,
-  ERR_INVALID_ARG_TYPE,
-  ERR_MISSING_ARGS,
-  errnoException,
-} from "internal/errors";
+  ERR_SOCKET_ALREADY_BOUND,
+  ERR_SOCKET_BAD_BUFFER_SIZE,
+  ERR_SOCKET_BAD_TYPE,
+  ERR_SOCKET_DGRAM_IS_CONNECTED,
+  ERR_SOCKET_DGRAM_NOT_CONNECTED,
+} from "internal/dgram/errors";
+import { parsePayload } from "internal/dgram/payload";
+import {
+  descriptorOf,
+  kState,
+  resolve,
+  resolveTarget,
+  running,
+  startReceiving,
+  type State,
+  whenBound,
+} from "internal/dgram/state";
+import { channel } from "internal/diagnostics/channel";
+import { EINVAL } from "internal/errno";
+import { ERR_MISSING_ARGS, errnoException } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { addAbortListener } from "internal/events/abort";
 import { EventEmitter } from "internal/events/emitter";
-import { Watcher } from "internal/loop";
 import { isIP, parsePort, toAddress } from "internal/net/address";
-import { type BlockList, optionalBlockList } from "internal/net/block_list";
-import { addressError, ERR_IP_BLOCKED } from "internal/net/errors";
+import { optionalBlockList } from "internal/net/block_list";
+import { addressError } from "internal/net/errors";
 import type { Address } from "internal/net/handle";
 import { bindShared } from "internal/net/sharing";
 import { nextTick } from "internal/ticks";
 import { assertAbortSignal, assertFunction, assertNumber, assertString, type Callback } from "internal/validate";
 
-const ERR_SOCKET_ALREADY_BOUND = defineError("ERR_SOCKET_ALREADY_BOUND", Error, "Socket is already bound");
-const ERR_SOCKET_BAD_BUFFER_SIZE = defineError(
-  "ERR_SOCKET_BAD_BUFFER_SIZE",
-  TypeError,
-  "Buffer size must be a positive integer",
-);
-const ERR_SOCKET_BAD_TYPE = defineError(
-  "ERR_SOCKET_BAD_TYPE",
-  TypeError,
-  "Bad socket type specified. Valid types are: udp4, udp6",
-);
-const ERR_SOCKET_DGRAM_IS_CONNECTED = defineError("ERR_SOCKET_DGRAM_IS_CONNECTED", Error, "Already connected");
-const ERR_SOCKET_DGRAM_NOT_CONNECTED = defineError("ERR_SOCKET_DGRAM_NOT_CONNECTED", Error, "Not connected");
-const ERR_SOCKET_DGRAM_NOT_RUNNING = defineError("ERR_SOCKET_DGRAM_NOT_RUNNING", Error, "Not running");
-
 const ENODEV = -19;
 const DEFAULT_BUFFER_SIZE = 212_992;
-const BYTE_TYPES = ["Buffer", "TypedArray", "DataView", "string"];
 
 const created = channel("udp.socket");
-const kState = Symbol("state");
-
-interface State {
-  phase: "new" | "binding" | "bound" | "closed";
-  peer: "none" | "connecting" | "connected";
-  watcher: Watcher | undefined;
-  isReferenced: boolean;
-  /** What waits for the socket to be bound. */
-  queue: (() => void)[];
-  lookup: Callback;
-  ipv6Only: boolean;
-  bufferSizes: { receive: number; send: number };
-  receiveBlockList: BlockList | undefined;
-  sendBlockList: BlockList | undefined;
-}
-
-function running(socket: Socket): State {
-  if (socket[kState].phase === "closed") throw new ERR_SOCKET_DGRAM_NOT_RUNNING();
-  return socket[kState];
-}
-
-function descriptorOf(socket: Socket, syscall: string): number {
-  const { watcher } = running(socket);
-  if (!watcher) throw errnoException(EBADF, syscall);
-  return watcher.fd;
-}
-
-export const descriptorOfDatagrams = (socket: Socket): number | undefined => socket[kState].watcher?.fd;
-
-function resolve(socket: Socket, host: unknown, done: (error: Error | null, ip: string) => void): void {
-  const isV4 = socket.type === "udp4";
-  socket[kState].lookup(host || (isV4 ? "127.0.0.1" : "::1"), isV4 ? 4 : 6, (error: Error | null, ip: string) => {
-    if (socket[kState].phase !== "closed") done(error, ip);
-  });
-}
-
-function resolveTarget(socket: Socket, host: unknown, done: (error: Error | null, ip: string) => void): void {
-  resolve(socket, host, (error, ip) => {
-    done(error ?? (socket[kState].sendBlockList?.check(ip, `ipv${isIP(ip)}`) ? new ERR_IP_BLOCKED(ip) : null), ip);
-  });
-}
-
-function whenBound(socket: Socket, action: () => void): void {
-  const state = running(socket);
-  if (state.phase === "new") socket.bind({ port: 0, exclusive: true });
-  if (state.phase === "bound") action();
-  else state.queue.push(action);
-}
-
-function startReceiving(socket: Socket, fd: number): void {
-  const state = socket[kState];
-  if (state.phase === "closed") return void pipes.close(fd);
-  const watcher = (state.watcher = new Watcher(fd, "UDPWrap", socket));
-  const receiveOne = (): void => {
-    watcher.whenReadable(receiveOne);
-    const got = net.receiveDatagram(fd);
-    if (typeof got === "number") return void (got === EAGAIN || socket.emit("error", errnoException(got, "recvmsg")));
-    const sender = toAddress([got[1], got[2]])!;
-    if (state.receiveBlockList?.check(sender.address, sender.family)) return;
-    socket.emit("message", asBuffer(got[0]), { ...sender, size: got[0].length });
-  };
-  watcher.whenReadable(receiveOne);
-  if (!state.isReferenced) watcher.unref();
-  state.phase = "bound";
-  socket.emit("listening");
-  for (const action of state.queue.splice(0)) if (state.phase === "bound") action();
-}
-
-function toBytes(data: unknown): Uint8Array | undefined {
-  if (typeof data === "string") return Buffer.from(data);
-  return ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : undefined;
-}
-
-function parsePayload(data: unknown, range?: unknown[]): Uint8Array {
-  if (Array.isArray(data) && !range) {
-    const parts = data.map(toBytes);
-    if (parts.includes(undefined)) throw new ERR_INVALID_ARG_TYPE("buffer list arguments", BYTE_TYPES, data);
-    return Buffer.concat(parts as Uint8Array[]);
-  }
-  const bytes = toBytes(data);
-  if (!bytes) throw new ERR_INVALID_ARG_TYPE("buffer", BYTE_TYPES, data);
-  const [offset, length] = range?.map((bound) => (bound as number) >>> 0) ?? [0, bytes.length];
-  if (offset > bytes.length) throw new ERR_BUFFER_OUT_OF_BOUNDS("offset");
-  if (offset + length > bytes.length) throw new ERR_BUFFER_OUT_OF_BOUNDS("length");
-  return bytes.subarray(offset, offset + length);
-}
 
 /** Loopback has one hop, so a valid value changes nothing. */
 function checkHops(socket: Socket, syscall: string, ttl: unknown, least: number): number {
