@@ -55,6 +55,18 @@ fn certificates(pem: &[u8]) -> Vec<Der> {
     CertificateDer::pem_slice_iter(pem).flatten().collect()
 }
 
+/// Programs often give their intermediates as `ca`, from which OpenSSL completes a lone certificate.
+fn with_issuers(mut chain: Vec<Der>, roots: &[Der]) -> Vec<Der> {
+    if chain.len() == 1 {
+        while let Some(issuer) = trust::issuer_among(&chain[chain.len() - 1], roots).map(Der::from)
+            && !chain.contains(&issuer)
+        {
+            chain.push(issuer);
+        }
+    }
+    chain
+}
+
 fn pair(key: &[u8], chains: &[Vec<Der>]) -> Result<Option<Arc<CertifiedKey>>, Failure> {
     let unsupported = |why| Failure::new("ERR_OSSL_UNSUPPORTED", why);
     let der =
@@ -78,7 +90,7 @@ impl Context {
     /// Every item is PEM. Each key is paired with the chain that starts with its certificate.
     pub fn new(keys: &[Vec<u8>], chains: &[Vec<u8>], roots: &[Vec<u8>]) -> Result<Context, Failure> {
         let roots: Vec<Der> = roots.iter().flat_map(|pem| certificates(pem)).collect();
-        let chains: Vec<Vec<Der>> = chains.iter().map(|pem| certificates(pem)).collect();
+        let chains: Vec<Vec<Der>> = chains.iter().map(|pem| with_issuers(certificates(pem), &roots)).collect();
         if chains.iter().any(Vec::is_empty) {
             return Err(Failure::new("ERR_OSSL_PEM_NO_START_LINE", "PEM routines::no start line"));
         }

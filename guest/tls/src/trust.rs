@@ -178,7 +178,9 @@ pub(crate) fn verify(sent: &[Vec<u8>], roots: &[CertificateDer<'_>], is_server: 
         })
         .map_err(|error| match error {
             _ if chain.len() == 1 && is_self_issued(leaf) => unknown_issuer(&chain),
-            webpki::Error::UnknownIssuer => unfit_root.unwrap_or_else(|| unknown_issuer(&chain)),
+            _ if anchors.is_empty() || error == webpki::Error::UnknownIssuer => {
+                unfit_root.unwrap_or_else(|| unknown_issuer(&chain))
+            }
             webpki::Error::CertExpired { .. } => Failure::new("CERT_HAS_EXPIRED", "certificate has expired"),
             webpki::Error::RequiredEkuNotFoundContext(_) | webpki::Error::EndEntityUsedAsCa => wrong_purpose(),
             webpki::Error::InvalidSignatureForPublicKey => bad_signature(),

@@ -69,7 +69,7 @@ export function detailsOf(key: KeyData): Record<string, unknown> {
   return key.kind === "ec" ? { namedCurve: key.curve } : {};
 }
 
-class AsymmetricKeyObject extends KeyObject {
+export class AsymmetricKeyObject extends KeyObject {
   get asymmetricKeyType(): string {
     return dataOf(this).kind;
   }

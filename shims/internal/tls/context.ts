@@ -2,6 +2,7 @@
 
 import * as binding from "binding:tls";
 import { asBuffer } from "internal/buffer";
+import { type AsymmetricKeyObject, createPrivateKey } from "internal/crypto/key_object";
 import {
   defineError,
   ERR_FEATURE_UNAVAILABLE_ON_PLATFORM,
@@ -101,10 +102,17 @@ function pemList(value: unknown, name: string): Pem[] {
   });
 }
 
-function keyList({ key }: Options): Pem[] {
-  return (key ? [key].flat() : []).flatMap((given) => {
-    const { pem = given } = Object(given);
-    return pemList([pem], "options.key");
+/** rustls reads only plain keys. */
+function unsealed(pem: Pem, passphrase: unknown): Pem {
+  if (!(typeof pem === "string" ? pem : asBuffer(pem).toString("latin1")).includes("ENCRYPTED")) return pem;
+  const key = createPrivateKey({ key: pem, passphrase: passphrase ?? "" });
+  return (key as AsymmetricKeyObject).export({ type: "pkcs8", format: "pem" }) as string;
+}
+
+function keyList({ key, passphrase }: Options): Pem[] {
+  return (key ? [key].flat() : []).map((given) => {
+    const { pem = given, passphrase: own = passphrase } = Object(given);
+    return unsealed(pemList([pem], "options.key")[0], own);
   });
 }
 

@@ -7,6 +7,7 @@ import { type Address, EOF, type Handle, PENDING } from "internal/net/handle";
 import type { Socket } from "internal/net/socket";
 
 const EPIPE = -32;
+const ECANCELED = -125;
 
 export interface TlsEvents {
   /** The client has said what it wants. The server must call `answer`. */
@@ -33,7 +34,7 @@ export class TlsHandle implements Handle {
   #phase: "handshake" | "greeted" | "judging" | "open" | "closed" = "handshake";
   /** What has been decrypted and not yet delivered, and perhaps the end. */
   readonly #inbox: (Buffer | number)[] = [];
-  #whenOpen: (() => void) | undefined;
+  #whenOpen: { action(): void; done(status: number): void } | undefined;
 
   constructor(transport: Socket, events: TlsEvents) {
     this.#transport = transport;
@@ -56,7 +57,9 @@ export class TlsHandle implements Handle {
   admit(): void {
     if (this.#phase !== "judging") return;
     this.#phase = "open";
-    this.#whenOpen?.();
+    const waiting = this.#whenOpen;
+    this.#whenOpen = undefined;
+    waiting?.action();
     this.#deliver();
   }
 
@@ -77,8 +80,9 @@ export class TlsHandle implements Handle {
       this.#flush();
       return this.#events.onFailure(Object.assign(error as Error, { library: "SSL routines" }));
     }
-    this.#flush();
+    // A peer that is refused gets none of our last flight, and so never sees a finished handshake.
     if (this.#phase === "handshake") this.#advanceHandshake(session);
+    this.#flush();
     if (tls.peerHasClosed(session)) this.#onEnd();
     else this.#deliver();
   }
@@ -128,14 +132,14 @@ export class TlsHandle implements Handle {
     this.reading = false;
   }
 
-  #onceOpen(action: () => void): void {
+  #onceOpen(done: (status: number) => void, action: () => void): void {
     if (this.#phase === "open") action();
-    else this.#whenOpen = action;
+    else this.#whenOpen = { action, done };
   }
 
   write(data: string | Uint8Array, done: (status: number) => void): number {
     this.bytesWritten += Buffer.byteLength(data);
-    this.#onceOpen(() => {
+    this.#onceOpen(done, () => {
       tls.send(this.session!, data);
       this.#flush(done);
     });
@@ -143,7 +147,7 @@ export class TlsHandle implements Handle {
   }
 
   shutdown(done: (status: number) => void): void {
-    this.#onceOpen(() => {
+    this.#onceOpen(done, () => {
       tls.sendClose(this.session!);
       this.#flush();
       this.#transport.end(() => done(0));
@@ -153,7 +157,10 @@ export class TlsHandle implements Handle {
   close(done?: () => void): void {
     this.#phase = "closed";
     this.#transport.destroy();
-    if (done) deferClose(done);
+    deferClose(() => {
+      this.#whenOpen?.done(ECANCELED);
+      done?.();
+    });
   }
 
   localAddress(): Address | undefined {

@@ -70,6 +70,11 @@ class Members extends NetServer {
     this._sharedCreds = createSecureContext(options);
   }
 
+  [Symbol.for("nodejs.rejection")](error: Error, event: string, socket: Socket): void {
+    if (event === "secureConnection" || event === "connection") socket.destroy(error);
+    else this.emit("error", error);
+  }
+
   addContext(hostname: string, context: unknown): void {
     if (!hostname) throw new ERR_TLS_REQUIRED_SERVER_NAME();
     const pattern = new RegExp(`^${hostname.split("*").map(RegExp.escape).join("[^.]*")}$`, "i");

@@ -2,6 +2,7 @@
 
 import * as binding from "binding:tls";
 import { asBuffer } from "internal/buffer";
+import { X509Certificate } from "internal/crypto/x509";
 import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { connectionReset } from "internal/http/errors";
@@ -100,6 +101,10 @@ function followTransport(socket: TLSSocket, transport: Socket): void {
   });
 }
 
+function linkChain([der, ...issuers]: Uint8Array[]): X509Certificate | undefined {
+  return der && Object.defineProperty(new X509Certificate(der), "issuerCertificate", { value: linkChain(issuers) });
+}
+
 class Members extends Socket {
   declare _tlsOptions: Options;
   declare _secureEstablished: boolean;
@@ -157,6 +162,15 @@ class Members extends Socket {
     return this._handle && describeChain(der ? [der] : [], false);
   }
 
+  getPeerX509Certificate(): X509Certificate | undefined {
+    return linkChain(this[kTls].agreement?.peerChain ?? []);
+  }
+
+  getX509Certificate(): X509Certificate | undefined {
+    const der = binding.ownCertificate(this[kContext].native);
+    return linkChain(der ? [der] : []);
+  }
+
   getCipher(): object | null | undefined {
     const { agreement } = this[kTls];
     return (
@@ -202,6 +216,7 @@ class Members extends Socket {
 }
 
 Members.prototype.connect = function connect(...args: unknown[]) {
+  if (this.destroyed) return this;
   this.connecting = true;
   const [options, callback] = normalizeArguments(args);
   if (callback) this.once("connect", callback);

@@ -17,7 +17,7 @@ async function attempt(name, identity, options) {
     const names = [];
     for (let cert = client.getPeerCertificate(true); !names.includes(cert.subject.CN); cert = cert.issuerCertificate)
       names.push(cert.subject.CN);
-    console.log(name, "is trusted:", names);
+    console.log(name, "is trusted:", names, client.getPeerX509Certificate().issuer);
   } catch (error) {
     console.log(name, "is refused", ANY_CODE.test(name) ? "" : error.code);
   }
@@ -34,3 +34,18 @@ for (const file of fs.readdirSync("fixtures").sort()) {
 const cert = pem("v1-by-root");
 await attempt("another name", { key, cert }, { servername: "other.test" });
 await attempt("default roots", { key, cert }, { ca: undefined });
+
+const sealed = pem("sealed-key");
+await attempt("passphrase", { key: sealed, passphrase: "sesame", cert });
+await attempt("passphrase beside its key", { key: [{ pem: sealed, passphrase: "sesame" }], passphrase: "other", cert });
+for (const passphrase of ["wrong", undefined]) {
+  try {
+    console.log(passphrase, tls.createSecureContext({ key: sealed, passphrase, cert }));
+  } catch (error) {
+    console.log(passphrase, error.code);
+  }
+}
+
+const [leaf, middle] = `${pem("v1-by-middle")}`.split(/(?=-----BEGIN)/);
+await attempt("no intermediate", { key, cert: leaf });
+await attempt("intermediate in the server's ca", { key, cert: leaf, ca: middle });
