@@ -15,7 +15,7 @@ import { signalNumbers } from "internal/signal_names";
 import { onStart } from "internal/startup";
 import { nextTick, settle } from "internal/ticks";
 import { countHoldingImmediates } from "internal/timers/immediate";
-import { countHoldingTimers } from "internal/timers/timeout";
+import { countActiveTimers } from "internal/timers/timeout";
 import { format } from "internal/util/format";
 import { assertString, parseFileMode } from "internal/validate";
 import { emitWarning, printWarning } from "internal/warnings";
@@ -49,7 +49,7 @@ function getActiveResourcesInfo(): string[] {
   const repeat = (name: string, length: number): string[] => Array.from({ length }, () => name);
   return [
     ...activeInputOutput(),
-    ...repeat("Timeout", countHoldingTimers()),
+    ...repeat("Timeout", countActiveTimers()),
     ...repeat("Immediate", countHoldingImmediates()),
   ];
 }

@@ -186,7 +186,10 @@ export function isHeldByWatchers(): boolean {
   return holdingCount > 0 || holds.size > 0;
 }
 
-const holdingWatchers = (): Watcher[] => watchers.flatMap((watcher) => (watcher?.isHolding ? [watcher] : []));
+/** An open connection is listed even while nothing reads it. */
+const isListed = (watcher: Watcher): boolean =>
+  watcher.isHolding || (watcher.type === "TCPSocketWrap" && watcher.hasRef());
+const holdingWatchers = (): Watcher[] => watchers.flatMap((watcher) => (watcher && isListed(watcher) ? [watcher] : []));
 
 export const activeRequests = (): object[] => [...ripe, ...fresh];
 export const activeHandles = (): object[] => holdingWatchers().map((watcher) => watcher.owner);

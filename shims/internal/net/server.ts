@@ -11,7 +11,7 @@ import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, errnoException } from "int
 import { es5Class } from "internal/es5_class";
 import { addAbortListener } from "internal/events/abort";
 import { EventEmitter } from "internal/events/emitter";
-import { Watcher } from "internal/loop";
+import { deferClose, Watcher } from "internal/loop";
 import { isIP, normalizeArguments, parsePort, toAddress } from "internal/net/address";
 import { type BlockList, optionalBlockList } from "internal/net/block_list";
 import { addressError, ERR_SERVER_ALREADY_LISTEN, ERR_SERVER_NOT_RUNNING } from "internal/net/errors";
@@ -184,6 +184,8 @@ class Members extends EventEmitter {
       pipes.close(watcher.fd);
       if (this._ownsPath) fs.rmSync(this._pipeName, { force: true });
       this._handle = null;
+      // As any closing handle does, this keeps the loop alive for a turn.
+      deferClose(() => {});
     }
     this._emitCloseIfDrained();
     return this;

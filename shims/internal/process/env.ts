@@ -1,6 +1,8 @@
 // `process.env`, which holds only strings.
 
 import { defineError } from "internal/errors";
+import { getOption } from "internal/options";
+import { emitWarning } from "internal/warnings";
 
 const ERR_INVALID_OBJECT_DEFINE_PROPERTY = defineError(
   "ERR_INVALID_OBJECT_DEFINE_PROPERTY",
@@ -28,7 +30,21 @@ export function loadEnvironment(flat: readonly string[]): void {
   for (let i = 0; i < flat.length; i += 2) variables[flat[i]] = flat[i + 1];
 }
 
+let hasWarnedOfConversion = false;
+
+function warnOfConversion(): void {
+  if (hasWarnedOfConversion || !getOption("--pending-deprecation")) return;
+  hasWarnedOfConversion = true;
+  emitWarning(
+    "Assigning any value other than a string, number, or boolean to a process.env property is deprecated. " +
+      "Please make sure to convert the value to a string before setting process.env with it.",
+    "DeprecationWarning",
+    "DEP0104",
+  );
+}
+
 function assign(key: string | symbol, value: unknown): true {
+  if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") warnOfConversion();
   // Templates throw on a symbol, as Node does here. The C library ends a string at its first NUL.
   const [name, text] = [`${key as string}`, `${value}`].map((part) => part.split("\0", 1)[0]);
   if (name === "" || name.includes("=")) return true;

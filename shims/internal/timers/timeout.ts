@@ -23,6 +23,7 @@ const timersById = new Map<string, Timeout>();
 const warned = new Set<string>();
 let sequence = 0;
 let holdingCount = 0;
+let running: Entry | undefined;
 let entryOf: (timer: object) => Entry | undefined;
 
 function warnOfDelay(problem: string, name: string): void {
@@ -171,7 +172,9 @@ export function runTimersPhase(early: number): void {
     if (entry.due > until - early && timer._idleTimeout > early) break;
     unschedule(entry);
     const began = timer._repeat === null ? 0 : loopTime();
+    running = entry;
     if (timer._onTimeout) invoke(entry.frame, timer._onTimeout, timer, timer._timerArgs);
+    running = undefined;
     if (timer._repeat && timer._onTimeout && timer._idleTimeout !== -1) {
       timer._idleTimeout = timer._repeat;
       schedule(entry, began || loopTime());
@@ -189,4 +192,9 @@ export function nextTimerDeadline(): number {
 
 export function countHoldingTimers(): number {
   return holdingCount;
+}
+
+/** With the one whose callback is running, unless that has cleared it. */
+export function countActiveTimers(): number {
+  return holdingCount + Number(Boolean(running?.isReferenced && running.position < 0 && running.timer._onTimeout));
 }
