@@ -47,20 +47,50 @@ function supportedValuesOf(key: string): unknown[] {
   return SUPPORTED_VALUES[key]().toSorted();
 }
 
-/** The three oldest constructors also work without `new`. */
-function callable(Type: new (...args: unknown[]) => object): Function {
-  const constructor = function (...args: unknown[]): object {
-    return Reflect.construct(Type, args, new.target ?? constructor);
-  };
+function standIn(Type: Function, constructor: Function): Function {
   constructor.prototype = Type.prototype;
   defineHidden(Type.prototype, { constructor });
   return named(Type.name, constructor);
 }
 
+/** The three oldest constructors also work without `new`. */
+function callable(Type: new (...args: unknown[]) => object): Function {
+  const constructor = function (...args: unknown[]): object {
+    return Reflect.construct(Type, args, new.target ?? constructor);
+  };
+  return standIn(Type, constructor);
+}
+
+const kFormatter = Symbol("IntlLegacyConstructedSymbol");
+
+/** Two of them can also be a parent in the old style, `Parent.call(this)`, which hides a formatter in `this`. */
+function inheritable(Type: new (...args: unknown[]) => object): Function {
+  const { prototype } = Type;
+  const constructor = function (this: unknown, ...args: unknown[]): unknown {
+    const formatter = Reflect.construct(Type, args, new.target ?? constructor);
+    if (new.target || !(this instanceof constructor)) return formatter;
+    return Object.defineProperty(this, kFormatter, { value: formatter });
+  };
+  const unwrap = (self: { [kFormatter]?: object } | undefined): unknown => self?.[kFormatter] ?? self;
+  const getFormat = Object.getOwnPropertyDescriptor(prototype, "format")?.get as () => unknown;
+  const { resolvedOptions } = prototype;
+  Object.defineProperty(prototype, "format", {
+    get() {
+      return getFormat.call(unwrap(this));
+    },
+  });
+  defineHidden(prototype, {
+    resolvedOptions() {
+      return resolvedOptions.call(unwrap(this as object));
+    },
+  });
+  return standIn(Type, constructor);
+}
+
 const services = {
   Collator: callable(Collator),
-  DateTimeFormat: callable(DateTimeFormat),
-  NumberFormat: callable(NumberFormat),
+  DateTimeFormat: inheritable(DateTimeFormat),
+  NumberFormat: inheritable(NumberFormat),
   DisplayNames,
   DurationFormat,
   ListFormat,

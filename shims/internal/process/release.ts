@@ -1,5 +1,7 @@
 // Which Node this is, as programs ask it.
 
+import { version as sqlite } from "binding:sqlite";
+
 const VERSION = "24.16.0";
 
 export const release = {
@@ -10,6 +12,7 @@ export const release = {
     modules: "137",
     napi: "10",
     openssl: "3.6.5",
+    sqlite,
     unicode: "17.0",
     uv: "1.52.1",
     v8: "13.6.233.17-node.49",

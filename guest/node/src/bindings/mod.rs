@@ -35,6 +35,7 @@ bindings! {
     realm,
     serializer,
     shared,
+    sqlite,
     terminal,
     tls,
     zlib,
