@@ -2,6 +2,7 @@
 //! errno that stopped it to the file REPORT, if it lives to.
 
 mod random_calls;
+mod windows;
 
 use std::hint::black_box;
 
@@ -120,6 +121,7 @@ fn run(attack: &str) -> Errno {
         count
     };
     match attack {
+        "windows" => windows::lie(),
         "trap" => panic!(),
         "recurse" => _ = black_box(recurse(0)),
         "spin" => return until_refused(|| black_box(Ok(()))),

@@ -93,3 +93,9 @@ impl Drop for Sandbox {
         self.shut_down();
     }
 }
+
+impl std::fmt::Debug for Sandbox {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Sandbox").field("usage", &self.usage()).finish_non_exhaustive()
+    }
+}

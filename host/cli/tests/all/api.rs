@@ -120,3 +120,22 @@ async fn bombs_written_in_javascript_end_at_their_limit() {
         assert!(child.wait().await.unwrap().code == code && stderr.contains(message), "{script}: {stderr}");
     }
 }
+
+#[tokio::test]
+async fn webassembly_inside_a_process_obeys_its_limits_and_a_kill() {
+    let sandbox = Sandbox::builder().memory(256 << 20).build().unwrap();
+    let before = sandbox.usage().memory.current;
+    // The module's start function is an empty loop.
+    let script = "
+        try { new WebAssembly.Memory({ initial: 1 }).grow(8000) } catch (error) { console.log(error.name) }
+        const bytes = Buffer.from('0061736d01000000010401600000030201000801000a0901070003400c000b0b', 'hex');
+        const module = new WebAssembly.Module(bytes);
+        console.log('looping');
+        new WebAssembly.Instance(module);";
+    let mut child = node(&sandbox, script);
+    assert_eq!(read_until(&mut child, "looping\n").await, "RangeError\nlooping\n");
+    tokio::time::sleep(Duration::from_millis(50)).await;
+    child.kill(Signal::Kill);
+    assert_eq!(child.wait().await.unwrap().code, 137);
+    eventually("the memory is free", || sandbox.usage().memory.current == before);
+}

@@ -96,6 +96,15 @@ async fn a_refused_spawn_names_its_limit_once() {
 }
 
 #[tokio::test]
+async fn lies_about_windows_and_items_are_refused() {
+    let sandbox = cage().build().unwrap();
+    let before = sandbox.usage().memory.current;
+    let status = attack(&sandbox, "windows").await.unwrap().status;
+    assert!(status.success(), "{status:?}");
+    assert_drains(&sandbox, before);
+}
+
+#[tokio::test]
 async fn collected_output_counts_as_memory() {
     assert!(matches!(attack(&cage().build().unwrap(), "output").await, Err(Error::TooMuchOutput)));
 }
