@@ -78,6 +78,16 @@ show("grown", () => [
 ]);
 show("too far", () => wasm.memory.grow(999));
 
+const own = new WebAssembly.Memory({ initial: 0, maximum: 3 });
+show("own memory", () => [
+  own.buffer.byteLength,
+  own.grow(3),
+  (new Uint8Array(own.buffer)[196607] = 1),
+  own.buffer.byteLength,
+]);
+show("own maximum", () => own.grow(1));
+show("own too large", () => new WebAssembly.Memory({ initial: 65537 }));
+
 const table = new WebAssembly.Table({ element: "anyfunc", initial: 1 });
 show("table", () => [table.grow(1, wasm.load), table.get(0), table.get(1) === wasm.load, table.length]);
 show("table index", () => table.get(2));

@@ -4,13 +4,16 @@ use std::future::poll_fn;
 use std::task::Poll;
 
 use wasmtime::{
-    AsContextMut, Extern, Func, FuncType, Global, GlobalType, Instance, Memory, MemoryTypeBuilder, Mutability, Ref,
-    RootScope, Table, TableType, Trap, Val, ValType,
+    AsContextMut, Extern, Func, FuncType, Global, GlobalType, Instance, Module, Mutability, Ref, RootScope, Table,
+    TableType, Trap, Val, ValType,
 };
 
 use super::compile::FIBER_BYTES;
 use super::values::{Store, declare, from_word, from_words, item, number, parse, to_word, to_words};
 use super::{Action, Answer, Failure, Fault, OVERHEAD, Order, Outcome, failure, over_budget};
+
+/// What the host keeps for a module with no code.
+const MODULE_OVERHEAD: u64 = 16 << 10;
 
 /// As in JavaScript's API.
 const PARAMETER_LIMIT: usize = 1000;
@@ -34,7 +37,8 @@ pub(super) async fn serve(mut store: Store<'_>) -> Option<Vec<u64>> {
                 .word(0)
                 .and_then(|word| item(&store, word))
                 .map(|item| Outcome { signature: declare("", "", &item.ty(&store)).signature, ..done(Vec::new()) }),
-            Action::NewFunction | Action::NewMemory | Action::NewTable | Action::NewGlobal => {
+            Action::NewMemory => new_memory(&mut store, &order).await.map(|word| done(vec![word])),
+            Action::NewFunction | Action::NewTable | Action::NewGlobal => {
                 create(&mut store, &order).and_then(|item| number(&mut store, item)).map(|word| done(vec![word]))
             }
             Action::Size | Action::Grow | Action::Get | Action::Set => {
@@ -115,17 +119,30 @@ async fn run(store: &mut Store<'_>, order: &Order) -> Answer<Vec<u64>> {
     exports.into_iter().map(|export| number(store, export)).collect()
 }
 
+/// `Memory::new` would pass over the engine's memory creator, so this instantiates a module that
+/// defines the memory and exports it.
+async fn new_memory(store: &mut Store<'_>, order: &Order) -> Answer<u64> {
+    // LEB128 may be padded, so any number is five bytes.
+    let encode =
+        |pages: u32| [0, 1, 2, 3, 4].map(|at| ((pages >> (7 * at)) as u8 & 0x7f) | if at < 4 { 0x80 } else { 0 });
+    let limits: Vec<u8> = [order.count(0)?].into_iter().chain(order.maximum()?).flat_map(encode).collect();
+    let memory_section = [5, limits.len() as u8 + 2, 1, order.maximum()?.is_some().into()];
+    let export_section = [7, 5, 1, 1, b'm', 2, 0];
+    let bytes = [b"\0asm\x01\0\0\0".as_slice(), &memory_section, &limits, &export_section].concat();
+    let module = Module::from_binary(store.engine(), &bytes).map_err(as_fault(Fault::Range))?;
+    store.data_mut().charge.grow(MODULE_OVERHEAD).map_err(over_budget)?;
+    store.set_epoch_deadline(1);
+    let instance = Instance::new_async(&mut *store, &module, &[]).await.map_err(as_fault(Fault::Range))?;
+    let memory = instance.get_export(&mut *store, "m").ok_or_else(|| failure(Fault::Link, "no memory was made"))?;
+    number(store, memory)
+}
+
 fn reference(store: &mut Store, of: ValType, word: u64) -> Answer<Ref> {
     from_word(store, &of, word)?.ref_().ok_or_else(|| failure(Fault::Type, "not a reference"))
 }
 
 fn create(store: &mut Store, order: &Order) -> Answer<Extern> {
     Ok(match order.action {
-        Action::NewMemory => {
-            let (initial, maximum) = (order.count(0)?.into(), order.maximum()?.map(u64::from));
-            let of = MemoryTypeBuilder::new().min(initial).max(maximum).build().map_err(as_fault(Fault::Range))?;
-            Memory::new(store, of).map_err(as_fault(Fault::Range))?.into()
-        }
         Action::NewTable => {
             let initial = reference(store, order.value_type()?, order.word(2)?)?;
             let element =
