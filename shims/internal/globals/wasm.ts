@@ -4,6 +4,7 @@ import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { Response } from "internal/fetch/response";
 import { deferCompletion } from "internal/loop";
 import { defineHostType } from "internal/serializer/host";
+import { realmInstallers } from "internal/vm/context";
 import { CompileError, Fault, LinkError, RuntimeError, toError } from "internal/wasm/errors";
 import { compiledOf, compileInto, Instance, instantiateInto, isModule, Module, viewOf } from "internal/wasm/module";
 import { Global, Memory, Table, Tag } from "internal/wasm/objects";
@@ -54,6 +55,7 @@ const WebAssembly = {
 defineHidden(WebAssembly, { Module, Instance, Table, Memory, Global, Tag, CompileError, LinkError, RuntimeError });
 Object.defineProperty(WebAssembly, Symbol.toStringTag, { value: "WebAssembly", configurable: true });
 defineGlobals({ WebAssembly });
+realmInstallers.push((global, { allowsWasm }) => defineHidden(global, allowsWasm ? { WebAssembly } : {}));
 
 defineHostType(Module.prototype, {
   name: "WebAssembly.Module",

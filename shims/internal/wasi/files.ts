@@ -56,6 +56,9 @@ function chooseTimes(stats: Stats, accessed: bigint, modified: bigint, flags: nu
   return [choose(stats.atimeNs, accessed, flags), choose(stats.mtimeNs, modified, flags >> 2)];
 }
 
+const confine = (root: string, name: string): string =>
+  `${path.relative(root, name)}/`.startsWith("../") ? fail("ENOTCAPABLE") : name;
+
 export function fileCalls(files: (OpenFile | undefined)[]): Record<string, Call> {
   const get = (fd: number): OpenFile => files[fd] ?? fail("EBADF");
   const stat = (fd: number): Stats => fs.fstatSync(get(fd).fd, { bigint: true });
@@ -65,7 +68,7 @@ export function fileCalls(files: (OpenFile | undefined)[]): Record<string, Call>
   function locate(memory: GuestMemory, fd: number, at: number, length: number): string {
     const { path: folder = fail("ENOTDIR"), root = folder } = get(fd);
     const found = path.join(folder, memory.text(at, length));
-    return `${path.relative(root, found)}/`.startsWith("../") ? fail("ENOTCAPABLE") : found;
+    return confine(root, found);
   }
 
   function transfer(call: string, file: OpenFile, vectors: Uint8Array[], offset?: bigint): number {
@@ -99,6 +102,12 @@ export function fileCalls(files: (OpenFile | undefined)[]): Record<string, Call>
     fd_pread: positioned("readvSync"),
     fd_pwrite: positioned("writevSync"),
     fd_close: (_, fd: number) => close(fd),
+    ...Object.fromEntries(
+      ["sock_accept", "sock_recv", "sock_send", "sock_shutdown"].map((name) => [
+        name,
+        (_: GuestMemory, fd: number) => void (get(fd) && fail("ENOTSOCK")),
+      ]),
+    ),
     fd_advise: (_, fd: number) => void get(fd),
     fd_sync: (_, fd: number) => fs.fsyncSync(get(fd).fd),
     fd_datasync: (_, fd: number) => fs.fdatasyncSync(get(fd).fd),
@@ -137,7 +146,15 @@ export function fileCalls(files: (OpenFile | undefined)[]): Record<string, Call>
       let used = 0;
       for (let index = Number(cookie); index < entries.length && used < room; index++) {
         const name = Buffer.from(entries[index].name);
-        const head = new Uint32Array([index + 1, 0, 0, 0, name.length, typeOf(entries[index])]);
+        const { ino } = statPath(`${get(fd).path}/${entries[index].name}`, 0);
+        const head = new Uint32Array([
+          index + 1,
+          0,
+          Number(BigInt.asUintN(32, ino)),
+          Number(ino >> 32n),
+          name.length,
+          typeOf(entries[index]),
+        ]);
         for (const part of [new Uint8Array(head.buffer), name]) used += memory.put(at + used, room - used, part);
       }
       memory.setU32(out, used);
@@ -155,6 +172,7 @@ export function fileCalls(files: (OpenFile | undefined)[]): Record<string, Call>
       out: number,
     ) {
       const name = locate(memory, fd, at, length);
+      if (how & FOLLOW && fs.existsSync<boolean>(name)) confine(get(fd).root ?? name, fs.realpathSync(name));
       const access = rights & Right.write && !(mode & 2) ? (rights & Right.read ? 2 : 1) : 0;
       const base = access | (flags & APPEND ? O_APPEND : 0) | (how & FOLLOW ? 0 : O_NOFOLLOW);
       const opened = fs.openSync<number>(

@@ -24,6 +24,7 @@ const ERRNOS: Record<string, number> = {
   ENOSYS: 52,
   ENOTDIR: 54,
   ENOTEMPTY: 55,
+  ENOTSOCK: 57,
   ENOTSUP: 58,
   EOVERFLOW: 61,
   EPERM: 63,
@@ -34,15 +35,7 @@ const ERRNOS: Record<string, number> = {
   ENOTCAPABLE: 76,
 };
 
-const UNSUPPORTED = [
-  "fd_fdstat_set_flags",
-  "fd_fdstat_set_rights",
-  "proc_raise",
-  "sock_accept",
-  "sock_recv",
-  "sock_send",
-  "sock_shutdown",
-];
+const UNSUPPORTED = ["fd_fdstat_set_flags", "fd_fdstat_set_rights", "proc_raise"];
 
 function now(clock: number): bigint {
   if (clock >>> 0 > 3) fail("EINVAL");

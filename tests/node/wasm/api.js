@@ -100,6 +100,7 @@ show("invalid", () => new WebAssembly.Module(bytes.subarray(0, 20)));
 for (const imports of [undefined, {}, { env: {} }, { env: { f: wasm.swap } }]) {
   show("link", () => new WebAssembly.Instance(compiled, imports));
 }
+show("in a context", () => require("node:vm").runInNewContext("WebAssembly.validate(bytes)", { bytes }));
 show("clone", () => WebAssembly.Module.exports(structuredClone(compiled)).length);
 WebAssembly.instantiateStreaming(new Response(bytes, { headers: { "content-type": "application/wasm" } }), {
   env: { f: wasm.load },
