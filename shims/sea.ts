@@ -10,4 +10,10 @@ function refuse(): never {
   throw new ERR_NOT_IN_SINGLE_EXECUTABLE_APPLICATION();
 }
 
-export default { isSea: (): boolean => false, getAsset: refuse, getRawAsset: refuse, getAssetAsBlob: refuse, getAssetKeys: refuse };
+export default {
+  isSea: (): boolean => false,
+  getAsset: refuse,
+  getRawAsset: refuse,
+  getAssetAsBlob: refuse,
+  getAssetKeys: refuse,
+};

@@ -93,15 +93,24 @@ function invalidValue(name: string, value: unknown, reason = "is invalid"): stri
 export const ERR_INVALID_ARG_VALUE = defineError("ERR_INVALID_ARG_VALUE", TypeError, invalidValue);
 export const ERR_INVALID_ARG_VALUE_RANGE = defineError("ERR_INVALID_ARG_VALUE", RangeError, invalidValue);
 
-export const ERR_OUT_OF_RANGE = defineError("ERR_OUT_OF_RANGE", RangeError, (name: string, range: string, value: unknown) => {
-  const isWhole = typeof value === "bigint" || Number.isInteger(value);
-  const isLarge = isWhole && Math.abs(Number(value)) > 2 ** 32;
-  const shown = inspect(value, { numericSeparator: isLarge });
-  return `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
-});
+export const ERR_OUT_OF_RANGE = defineError(
+  "ERR_OUT_OF_RANGE",
+  RangeError,
+  (name: string, range: string, value: unknown) => {
+    const isWhole = typeof value === "bigint" || Number.isInteger(value);
+    const isLarge = isWhole && Math.abs(Number(value)) > 2 ** 32;
+    const shown = inspect(value, { numericSeparator: isLarge });
+    return `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
+  },
+);
 
 export const ERR_MISSING_ARGS = defineError("ERR_MISSING_ARGS", TypeError, (...names: (string | string[])[]) => {
-  const quoted = names.map((choices) => [choices].flat().map((name) => `"${name}"`).join(" or "));
+  const quoted = names.map((choices) =>
+    [choices]
+      .flat()
+      .map((name) => `"${name}"`)
+      .join(" or "),
+  );
   return `The ${formatList(quoted, "and")} argument${names.length > 1 ? "s" : ""} must be specified`;
 });
 
@@ -118,7 +127,8 @@ export const ERR_BUFFER_OUT_OF_BOUNDS = defineError("ERR_BUFFER_OUT_OF_BOUNDS", 
 export const ERR_FEATURE_UNAVAILABLE_ON_PLATFORM = defineError(
   "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM",
   TypeError,
-  (feature: string) => `The feature ${feature} is unavailable on the current platform, which is being used to run Node.js`,
+  (feature: string) =>
+    `The feature ${feature} is unavailable on the current platform, which is being used to run Node.js`,
 );
 export const ERR_ILLEGAL_CONSTRUCTOR = defineError("ERR_ILLEGAL_CONSTRUCTOR", TypeError, "Illegal constructor");
 export const ERR_INCOMPATIBLE_OPTION_PAIR = defineError(

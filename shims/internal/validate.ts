@@ -58,7 +58,12 @@ export function assertInteger(
   if (value < min || value > max) throw new ERR_OUT_OF_RANGE(name, `>= ${min} && <= ${max}`, value);
 }
 
-export function assertInt32(value: unknown, name: string, min = -INT32_MAX - 1, max = INT32_MAX): asserts value is number {
+export function assertInt32(
+  value: unknown,
+  name: string,
+  min = -INT32_MAX - 1,
+  max = INT32_MAX,
+): asserts value is number {
   assertInteger(value, name, min, max);
 }
 

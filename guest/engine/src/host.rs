@@ -26,7 +26,8 @@ extern "C" fn __rquickjs_host_now_us() -> f64 {
 
 #[unsafe(no_mangle)]
 extern "C" fn js_host_sleep(milliseconds: f64) {
-    let deadline = milliseconds.is_finite().then(|| sys::clock::monotonic().saturating_add((milliseconds * 1e6) as u64));
+    let deadline =
+        milliseconds.is_finite().then(|| sys::clock::monotonic().saturating_add((milliseconds * 1e6) as u64));
     sys::pipes::poll(&[], deadline);
 }
 

@@ -8,7 +8,11 @@ import { process } from "internal/process/object";
 import { writeStandard } from "internal/process/stdio";
 import { setImmediate } from "internal/timers";
 
-export const ERR_ASYNC_CALLBACK = defineError("ERR_ASYNC_CALLBACK", TypeError, (name: string) => `${name} must be a function`);
+export const ERR_ASYNC_CALLBACK = defineError(
+  "ERR_ASYNC_CALLBACK",
+  TypeError,
+  (name: string) => `${name} must be a function`,
+);
 
 const EVENTS = ["init", "before", "after", "destroy", "promiseResolve"] as const;
 type Callbacks = Partial<Record<(typeof EVENTS)[number], Function>>;

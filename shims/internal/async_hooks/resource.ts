@@ -3,7 +3,11 @@ import { beginOperation, currentOperation, hasEnabledHooks, observer } from "int
 import { defineError } from "internal/errors";
 import { assertFunction, assertString } from "internal/validate";
 
-const ERR_ASYNC_TYPE = defineError("ERR_ASYNC_TYPE", TypeError, (type: string) => `Invalid name for async "type": ${type}`);
+const ERR_ASYNC_TYPE = defineError(
+  "ERR_ASYNC_TYPE",
+  TypeError,
+  (type: string) => `Invalid name for async "type": ${type}`,
+);
 const ERR_INVALID_ASYNC_ID = defineError(
   "ERR_INVALID_ASYNC_ID",
   RangeError,

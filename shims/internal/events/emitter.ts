@@ -129,6 +129,7 @@ function storedListeners(emitter: Members, type: EventName): Stored[] {
   return list === undefined ? [] : typeof list === "function" ? [list] : list.slice();
 }
 
+// oxlint-disable-next-line no-unsafe-declaration-merging -- the interface types aliases that are set on the prototype
 class Members {
   declare _events: Events | undefined;
   declare _eventsCount: number;

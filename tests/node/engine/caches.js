@@ -19,11 +19,17 @@ const changes = [
   () => delete leaf.value,
 ];
 console.log(changes.map((change) => (change(), warm(() => read(leaf)))));
-console.log(warm(() => read(Object.create(null))), read(new Proxy({}, { get: () => "trapped" })));
+console.log(
+  warm(() => read(Object.create(null))),
+  read(new Proxy({}, { get: () => "trapped" })),
+);
 
 function Point() {}
 const written = (point) => (write(point, 1), Object.keys(point));
-console.log(warm(() => written(new Point())), written(Object.preventExtensions(new Point())));
+console.log(
+  warm(() => written(new Point())),
+  written(Object.preventExtensions(new Point())),
+);
 Object.defineProperty(Point.prototype, "value", { set() {}, configurable: true });
 console.log(written(new Point()));
 Object.defineProperty(Point.prototype, "value", { value: 0, writable: false });

@@ -1,11 +1,18 @@
 // Seeded random functions, full of what the lowering reorders: assignments inside expressions, closures
 // that change variables, uninitialized variables, jumps and exceptions. Prints a digest of what they do.
 let seed = 1;
-const random = (count) => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) / 2 ** 32 * count >>> 0;
+const random = (count) => (((seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) / 2 ** 32) * count) >>> 0;
 const pick = (...choices) => choices[random(choices.length)];
 
 const variable = () => pick("a", "b", "c", "d", "e", "late");
-const place = () => pick(variable, variable, variable, () => "o.x", () => `list[${variable()} & 3]`)();
+const place = () =>
+  pick(
+    variable,
+    variable,
+    variable,
+    () => "o.x",
+    () => `list[${variable()} & 3]`,
+  )();
 const constant = () => pick("0", "1", "-1", "7", "2147483647", "0.5", "'1'", "'s'", "null", "undefined", "true", "NaN");
 const operator = () => pick(..."+ + - * / % << >> >>> & | ^ < <= > >= == != === !== && || ??".split(" "));
 
@@ -43,7 +50,8 @@ function statement(depth) {
     () => `for (const c2 of [${expression(1)}, 2]) { log(c2); ${statement(depth - 1)} }`,
     () => `try ${block()} catch (error) { log(error.name); }`,
     () => `try { ${statement(depth - 1)} if (${expression(1)}) return ${expression(1)}; } finally ${block()}`,
-    () => `switch (${expression(1)}) { ${cases(pick([0, 1, 7, -1, 1, 2], ["'s'", "'s1'", "'number'", "''", "'x'"]))} default: log(0); }`,
+    () =>
+      `switch (${expression(1)}) { ${cases(pick([0, 1, 7, -1, 1, 2], ["'s'", "'s1'", "'number'", "''", "'x'"]))} default: log(0); }`,
     () => `try { ${statement(0)} let d = ${expression(2)}; ${statement(0)} } catch (error) { log(error.name); }`,
   )();
 }

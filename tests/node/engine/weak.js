@@ -1,9 +1,9 @@
 const registry = new FinalizationRegistry(() => {});
 const [token, other] = [{}, {}];
 const targets = [{}, {}, token];
-for (const target of targets) registry.register(target, 'held', token);
-registry.register(other, 'held', other);
-new FinalizationRegistry(() => {}).register(other, 'held', token);
+for (const target of targets) registry.register(target, "held", token);
+registry.register(other, "held", other);
+new FinalizationRegistry(() => {}).register(other, "held", token);
 console.log(registry.unregister(token), registry.unregister(token), registry.unregister(other));
 
 // Each of these holds the other's token or key, and they go in one collection.

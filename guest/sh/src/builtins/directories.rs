@@ -8,7 +8,8 @@ use crate::shell::{Flow, Shell};
 
 impl Shell {
     fn go_to(&mut self, target: &str, physical: bool) -> Result<(), String> {
-        let logical = paths::normalize(&paths::join(if target.starts_with('/') { "" } else { &self.state.pwd }, target));
+        let logical =
+            paths::normalize(&paths::join(if target.starts_with('/') { "" } else { &self.state.pwd }, target));
         let by_name = !physical && self.context.change_directory(&logical).is_ok();
         if !by_name && let Err(errno) = self.context.change_directory(target) {
             return Err(format!("{target}: {}", errno.strerror()));

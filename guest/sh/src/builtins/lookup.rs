@@ -20,7 +20,9 @@ struct Meaning {
 fn meanings(shell: &Shell, name: &str) -> Vec<Meaning> {
     let (state, context) = (&shell.state, &shell.context);
     let mut all = Vec::new();
-    let mut add = |kind, short: &str, long: &str| all.push(Meaning { kind, short: short.into(), long: format!("{name} is {long}") });
+    let mut add = |kind, short: &str, long: &str| {
+        all.push(Meaning { kind, short: short.into(), long: format!("{name} is {long}") })
+    };
     if let Some(text) = state.aliases.get(name) {
         add("alias", &format!("alias {name}={}", quote(text)), &format!("an alias for {text}"));
     }
@@ -32,7 +34,11 @@ fn meanings(shell: &Shell, name: &str) -> Vec<Meaning> {
         add("function", name, if state.bash { &source } else { "a shell function" });
     }
     if super::find(name).is_some() {
-        add("builtin", name, if super::is_special(name) && !state.bash { "a special shell builtin" } else { "a shell builtin" });
+        add(
+            "builtin",
+            name,
+            if super::is_special(name) && !state.bash { "a special shell builtin" } else { "a shell builtin" },
+        );
     }
     context.candidates(name).filter(|path| context.is_program(path)).for_each(|path| add("file", &path, &path));
     all
@@ -61,7 +67,15 @@ pub fn describe(shell: &mut Shell, args: &[String]) -> Flow {
     let (paths, kinds) = (arguments.has("p") || arguments.has("P"), arguments.has("t"));
     Ok(explain(shell, &arguments.operands, paths || kinds, |all| {
         let wanted = all.into_iter().filter(|meaning| !paths || meaning.kind == "file");
-        let shown = |meaning: Meaning| if kinds { meaning.kind.into() } else if paths { meaning.short } else { meaning.long };
+        let shown = |meaning: Meaning| {
+            if kinds {
+                meaning.kind.into()
+            } else if paths {
+                meaning.short
+            } else {
+                meaning.long
+            }
+        };
         wanted.take(if arguments.has("a") { usize::MAX } else { 1 }).map(shown).collect()
     }))
 }
@@ -70,7 +84,8 @@ pub async fn command(shell: &mut Shell, args: &[String]) -> Flow {
     let arguments = arguments!(shell, args, "p v V");
     let (short, words) = (arguments.has("v"), &args[args.len() - arguments.operands.len()..]);
     if short || arguments.has("V") {
-        let first = |all: Vec<Meaning>| all.into_iter().take(1).map(|one| if short { one.short } else { one.long }).collect();
+        let first =
+            |all: Vec<Meaning>| all.into_iter().take(1).map(|one| if short { one.short } else { one.long }).collect();
         return Ok(explain(shell, &arguments.operands, short, first));
     }
     if words.is_empty() {
@@ -101,7 +116,8 @@ pub fn hash(shell: &mut Shell, args: &[String]) -> Flow {
 pub fn alias(shell: &mut Shell, args: &[String]) -> Flow {
     let arguments = arguments!(shell, args, "p");
     let known = shell.state.aliases.clone();
-    let operands = if arguments.operands.is_empty() { known.keys().map(String::as_str).collect() } else { arguments.operands };
+    let operands =
+        if arguments.operands.is_empty() { known.keys().map(String::as_str).collect() } else { arguments.operands };
     let prefix = if shell.state.bash { "alias " } else { "" };
     let mut status = 0;
     for operand in operands {

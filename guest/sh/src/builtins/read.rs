@@ -46,7 +46,11 @@ fn split(line: &str, raw: bool, separators: &str, most: usize) -> Vec<String> {
     let mut marked = Vec::with_capacity(line.len());
     let mut chars = line.chars();
     while let Some(c) = chars.next() {
-        marked.extend(if c == '\\' && !raw { chars.next().map(|c| (c, false)) } else { Some((c, separators.contains(c))) });
+        marked.extend(if c == '\\' && !raw {
+            chars.next().map(|c| (c, false))
+        } else {
+            Some((c, separators.contains(c)))
+        });
     }
     let is_space = |(c, separates): &&(char, bool)| *separates && matches!(c, ' ' | '\t' | '\n');
     let spaces = |text: &[(char, bool)]| text.iter().take_while(is_space).count();
@@ -54,7 +58,8 @@ fn split(line: &str, raw: bool, separators: &str, most: usize) -> Vec<String> {
     rest = &rest[spaces(rest)..];
     let mut fields = Vec::new();
     while !rest.is_empty() {
-        let (mut field, mut after) = rest.split_at(rest.iter().position(|(_, separates)| *separates).unwrap_or(rest.len()));
+        let (mut field, mut after) =
+            rest.split_at(rest.iter().position(|(_, separates)| *separates).unwrap_or(rest.len()));
         after = &after[spaces(after)..];
         if let [(_, true), following @ ..] = after {
             after = &following[spaces(following)..];
@@ -80,7 +85,9 @@ async fn read_and_assign(shell: &mut Shell, arguments: &Arguments<'_>) -> Result
         return Err(format!("{name}: bad variable name"));
     }
     if seconds == Some(0.0) {
-        return Ok(u8::from(pipes::poll(&[Event { fd: file.fd(), readiness: Readiness::READABLE }], Some(0)).is_empty()));
+        return Ok(u8::from(
+            pipes::poll(&[Event { fd: file.fd(), readiness: Readiness::READABLE }], Some(0)).is_empty(),
+        ));
     }
     if let Some(prompt) = arguments.value("p").filter(|_| file.is_terminal()) {
         shell.context.eprint(prompt);

@@ -25,7 +25,8 @@ fn last_word(line: &str) -> LastWord {
             (';' | '|' | '&' | '(' | '`', None) => word = LastWord::default(),
             (' ' | '<' | '>' | '=', None) => {
                 let ended = std::mem::take(&mut word.text);
-                let leads_to_command = c == ' ' && ["", "!", "{", "if", "then", "else", "do", "while", "time"].contains(&&*ended);
+                let leads_to_command =
+                    c == ' ' && ["", "!", "{", "if", "then", "else", "do", "while", "time"].contains(&&*ended);
                 word.command = word.command.or((!leads_to_command).then_some(ended));
             }
             _ => word.text.push(c),
@@ -53,8 +54,12 @@ pub fn complete(shell: &Shell, line: &str) -> (String, Vec<String>) {
     } else {
         let home = directory.strip_prefix("~/").zip(context.variables.get("HOME"));
         let directory = home.map_or(directory.to_owned(), |(rest, home)| paths::join(home, rest));
-        let marked = |name: String| if context.is_directory(&paths::join(&directory, &name)) { name + "/" } else { name };
-        fitting(&directory).map(marked).filter(|name| name.ends_with('/') || word.command.as_deref() != Some("cd")).collect()
+        let marked =
+            |name: String| if context.is_directory(&paths::join(&directory, &name)) { name + "/" } else { name };
+        fitting(&directory)
+            .map(marked)
+            .filter(|name| name.ends_with('/') || word.command.as_deref() != Some("cd"))
+            .collect()
     };
     choices.retain(|choice| choice.starts_with(start));
     choices.sort_unstable();

@@ -30,7 +30,8 @@ struct Editor<'a> {
 
 pub async fn read_line(shell: &mut Shell, terminal: &File, prompt: &str) -> Entered {
     let fd = terminal.fd();
-    let width = || pipes::get_window_size(fd).ok().map(|size| usize::from(size.columns)).filter(|n| *n > 0).unwrap_or(80);
+    let width =
+        || pipes::get_window_size(fd).ok().map(|size| usize::from(size.columns)).filter(|n| *n > 0).unwrap_or(80);
     let mode = pipes::get_terminal_mode(fd).unwrap_or(TerminalMode::all());
     let _ = pipes::set_terminal_mode(fd, TerminalMode::TRANSLATE_OUTPUT);
     let mut editor = Editor {
@@ -82,7 +83,9 @@ impl Editor<'_> {
         let (text, before) = match (self.search.take(), key) {
             (None, Key::Control('r')) => (String::new(), 0),
             (Some(text), Key::Control('r')) => (text, self.entry),
-            (Some(text), Key::Control('h')) => (text[..text.floor_char_boundary(text.len().saturating_sub(1))].into(), history.len()),
+            (Some(text), Key::Control('h')) => {
+                (text[..text.floor_char_boundary(text.len().saturating_sub(1))].into(), history.len())
+            }
             (Some(text), Key::Char(c)) => (format!("{text}{c}"), history.len().min(self.entry + 1)),
             _ => return key,
         };
@@ -109,8 +112,10 @@ impl Editor<'_> {
         let visible = |c: char| c.width() != Some(0);
         let left = before.rfind(visible).unwrap_or(0);
         let right = after.match_indices(visible).nth(1).map_or(end, |(at, _)| cursor + at);
-        let word_left = before.trim_end_matches(|c: char| !c.is_alphanumeric()).trim_end_matches(char::is_alphanumeric).len();
-        let word_right = end - after.trim_start_matches(|c: char| !c.is_alphanumeric()).trim_start_matches(char::is_alphanumeric).len();
+        let word_left =
+            before.trim_end_matches(|c: char| !c.is_alphanumeric()).trim_end_matches(char::is_alphanumeric).len();
+        let word_right = end
+            - after.trim_start_matches(|c: char| !c.is_alphanumeric()).trim_start_matches(char::is_alphanumeric).len();
         match key {
             Key::Char(c) => self.replace(cursor..cursor, c.encode_utf8(&mut [0; 4])),
             Key::Control('a') => self.cursor = 0,
@@ -154,7 +159,8 @@ impl Editor<'_> {
         if addition.is_empty() && choices.len() > 1 {
             let more = choices.split_off(choices.len().min(MOST_LISTED)).len();
             let note = if more > 0 { format!("and {more} more\n") } else { String::new() };
-            let cells: Vec<_> = choices.into_iter().map(|choice| (unicode_width::UnicodeWidthStr::width(&*choice), choice)).collect();
+            let cells: Vec<_> =
+                choices.into_iter().map(|choice| (unicode_width::UnicodeWidthStr::width(&*choice), choice)).collect();
             self.leave(&format!("\n{}{note}", columns(&cells, self.screen.columns)), ());
         }
     }

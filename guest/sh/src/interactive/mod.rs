@@ -69,10 +69,12 @@ async fn prepare(shell: &mut Shell) -> Flow<()> {
     shell.state.options.set(options::EXPAND_ALIASES, true);
     [signals::INT, signals::QUIT, signals::TERM, signals::TSTP].into_iter().for_each(|signal| shell.respond_to(signal));
     if shell.context.variables.find("PS1").is_none() {
-        shell.context.variables.entry("PS1").value = Value::text(if shell.context.is_terminal(0) { r"\w $ " } else { "$ " });
+        shell.context.variables.entry("PS1").value =
+            Value::text(if shell.context.is_terminal(0) { r"\w $ " } else { "$ " });
     }
     let variable = |name| shell.context.variables.get(name).map(String::from);
-    let startup = if shell.state.bash { variable("HOME").map(|home| paths::join(&home, ".bashrc")) } else { variable("ENV") };
+    let startup =
+        if shell.state.bash { variable("HOME").map(|home| paths::join(&home, ".bashrc")) } else { variable("ENV") };
     if let Some(path) = startup
         && let Ok(bytes) = shell.context.read_file(&path).await
         && let Err(exit @ Unwind::Exit(_)) = shell.run_file(&path, &bytes).await
@@ -96,7 +98,11 @@ async fn read_plain_line(shell: &mut Shell, prompt: &str) -> Entered {
         reading.await;
         false
     };
-    if or(interrupted, finished).await { Entered::Interrupted } else { Entered::Line(decode(&line).replace("\r\n", "\n")) }
+    if or(interrupted, finished).await {
+        Entered::Interrupted
+    } else {
+        Entered::Line(decode(&line).replace("\r\n", "\n"))
+    }
 }
 
 fn remember(shell: &mut Shell, command: &str) {
@@ -122,7 +128,8 @@ pub fn prompt_escapes(prompt: &str, shell: &Shell) -> String {
     let (mut out, mut rest) = (String::new(), prompt);
     while let Some((before, after)) = rest.split_once('\\') {
         out.push_str(before);
-        let (escape, following) = after.split_at(if after.starts_with("033") { 3 } else { after.ceil_char_boundary(1) });
+        let (escape, following) =
+            after.split_at(if after.starts_with("033") { 3 } else { after.ceil_char_boundary(1) });
         rest = following;
         match escape {
             "w" => out += &inert(&shell.abbreviate(&shell.state.pwd)),

@@ -142,7 +142,10 @@ impl Context {
     }
 
     pub fn create(&self, path: &str, append: bool) -> Result<Rc<File>, Errno> {
-        self.open(path, OpenFlags::WRITE | OpenFlags::CREATE | if append { OpenFlags::APPEND } else { OpenFlags::TRUNCATE })
+        self.open(
+            path,
+            OpenFlags::WRITE | OpenFlags::CREATE | if append { OpenFlags::APPEND } else { OpenFlags::TRUNCATE },
+        )
     }
 
     pub async fn read_file(&self, path: &str) -> Result<Vec<u8>, Errno> {

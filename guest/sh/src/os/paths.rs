@@ -1,7 +1,11 @@
 //! Paths as text.
 
 pub fn join(directory: &str, name: &str) -> String {
-    if directory.is_empty() || directory.ends_with('/') { [directory, name].concat() } else { [directory, "/", name].concat() }
+    if directory.is_empty() || directory.ends_with('/') {
+        [directory, name].concat()
+    } else {
+        [directory, "/", name].concat()
+    }
 }
 
 fn without_trailing_slashes(path: &str) -> &str {

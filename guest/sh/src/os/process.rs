@@ -51,7 +51,8 @@ pub fn start_failure(errno: Errno) -> (&'static str, u8) {
 fn utility_at(path: &str) -> Option<&'static Utility> {
     let name = path.strip_prefix("/usr").unwrap_or(path).strip_prefix("/bin/")?;
     // A trap must see the shell outlive a utility that the same signal ends.
-    tools::find(name).filter(|utility| utility.can_share_process() && !signals::any_trapped() && !stack::is_exhausted(0))
+    tools::find(name)
+        .filter(|utility| utility.can_share_process() && !signals::any_trapped() && !stack::is_exhausted(0))
 }
 
 impl Context {
@@ -67,7 +68,8 @@ impl Context {
 
     pub fn find_program(&self, name: &str) -> Result<String, Errno> {
         self.candidates(name).find(|path| self.is_program(path)).ok_or_else(|| {
-            let exists = |path: String| self.stat(&path).is_ok_and(|found| found.file_type == FileType::File || path == name);
+            let exists =
+                |path: String| self.stat(&path).is_ok_and(|found| found.file_type == FileType::File || path == name);
             if self.candidates(name).any(exists) { Errno::Eacces } else { Errno::Enoent }
         })
     }

@@ -40,7 +40,9 @@ impl Binding {
             + &match &self.value {
                 Bound::Scalar(text) if quoted => quote_if_needed(text).into_owned(),
                 Bound::Scalar(text) => text.clone(),
-                Bound::Array(all) => format!("({})", Vec::from_iter(all.iter().map(|(_, v)| quote_if_needed(v))).join(" ")),
+                Bound::Array(all) => {
+                    format!("({})", Vec::from_iter(all.iter().map(|(_, v)| quote_if_needed(v))).join(" "))
+                }
             }
     }
 
@@ -229,7 +231,11 @@ impl Shell {
                 return Ok(());
             }
         };
-        if append { slot.push_str(&text) } else { *slot = text }
+        if append {
+            slot.push_str(&text)
+        } else {
+            *slot = text
+        }
         Ok(())
     }
 
@@ -261,7 +267,9 @@ impl Scope for Shell {
             None => self.computed(name).as_str().map(|text| text.to_owned().into()),
         };
         match found {
-            None if self.state.bash && self.state.options.has(options::NOUNSET) => Err(format!("{name}: unbound variable")),
+            None if self.state.bash && self.state.options.has(options::NOUNSET) => {
+                Err(format!("{name}: unbound variable"))
+            }
             found => Ok(found.unwrap_or_default()),
         }
     }

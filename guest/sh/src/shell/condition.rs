@@ -47,13 +47,15 @@ impl Shell {
             _ => {
                 let right = self.expand_text(right).await?;
                 match test::integer_comparison(operator) {
-                    Some(holds) => match self.calculate(&left).and_then(|left| Ok(left.cmp(&self.calculate(&right)?))) {
-                        Ok(ordering) => holds(ordering),
-                        Err(message) => {
-                            self.complain(&message);
-                            false
+                    Some(holds) => {
+                        match self.calculate(&left).and_then(|left| Ok(left.cmp(&self.calculate(&right)?))) {
+                            Ok(ordering) => holds(ordering),
+                            Err(message) => {
+                                self.complain(&message);
+                                false
+                            }
                         }
-                    },
+                    }
                     None => test::binary(&self.context, &left, operator, &right) == Some(Ok(true)),
                 }
             }

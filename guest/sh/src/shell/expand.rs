@@ -97,7 +97,10 @@ impl Shell {
                 PartKind::Text(text) => fields.push(text, quoted),
                 PartKind::Tilde(user) => fields.push(&self.home(user).unwrap_or_else(|| format!("~{user}")), true),
                 PartKind::Parameter(parameter) => {
-                    if matches!(parameter.operation, Operation::Value) && parameter.index.is_none() && !parameter.indirect {
+                    if matches!(parameter.operation, Operation::Value)
+                        && parameter.index.is_none()
+                        && !parameter.indirect
+                    {
                         let found = self.parameter(&parameter.name);
                         let found = self.require(found, &parameter.name)?;
                         self.emit_found(&found, quoted, fields);
@@ -125,7 +128,11 @@ impl Shell {
 
     /// Adds the result of an expansion.
     pub(super) fn emit(&self, text: &str, quoted: bool, fields: &mut Fields) {
-        if quoted || fields.goal != Goal::Fields { fields.push(text, quoted) } else { fields.split(text, self.separators()) }
+        if quoted || fields.goal != Goal::Fields {
+            fields.push(text, quoted)
+        } else {
+            fields.split(text, self.separators())
+        }
     }
 
     fn home(&self, user: &str) -> Option<String> {

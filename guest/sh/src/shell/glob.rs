@@ -22,7 +22,8 @@ impl Shell {
                 paths = self.descendants(paths, pattern, last);
             } else {
                 let entries = paths.iter().flat_map(|directory| self.matching(directory, pattern));
-                let passable = entries.filter(|(_, kind)| last || matches!(kind, FileType::Directory | FileType::Symlink));
+                let passable =
+                    entries.filter(|(_, kind)| last || matches!(kind, FileType::Directory | FileType::Symlink));
                 paths = passable.map(|(path, _)| if last { path } else { path + "/" }).collect();
             }
         }
@@ -33,7 +34,8 @@ impl Shell {
     fn matching(&self, directory: &str, pattern: &Pattern) -> Vec<(String, FileType)> {
         let hidden_too = pattern.starts_with_dot() || self.state.options.has(options::DOTGLOB);
         let entries = self.context.list(if directory.is_empty() { "." } else { directory }).unwrap_or_default();
-        let wanted = entries.iter().filter(|entry| (hidden_too || !entry.name.starts_with('.')) && pattern.matches(&entry.name));
+        let wanted =
+            entries.iter().filter(|entry| (hidden_too || !entry.name.starts_with('.')) && pattern.matches(&entry.name));
         wanted.map(|entry| (join(directory, &entry.name), entry.file_type)).collect()
     }
 

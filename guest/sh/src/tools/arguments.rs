@@ -24,7 +24,8 @@ fn look_up(spec: &'static str, name: &str) -> Option<(&'static str, &'static str
 }
 
 pub fn help(utility: &str, spec: &str) -> String {
-    let mut text = format!("Usage: {utility} [OPTION]... [OPERAND]...\nThese options work as they do in GNU {utility}:\n");
+    let mut text =
+        format!("Usage: {utility} [OPTION]... [OPERAND]...\nThese options work as they do in GNU {utility}:\n");
     for entry in spec.split_ascii_whitespace() {
         let dashed = |name: &str| format!("{}{}", if name.len() > 1 { "--" } else { "-" }, name.replace('#', "NUMBER"));
         let names: Vec<_> = entry.split('|').map(dashed).collect();
@@ -56,7 +57,12 @@ impl<'a> Arguments<'a> {
         Ok(parsed)
     }
 
-    fn short_options(&mut self, mut rest: &'a str, spec: &'static str, args: &mut dyn Iterator<Item = &'a str>) -> Result<(), String> {
+    fn short_options(
+        &mut self,
+        mut rest: &'a str,
+        spec: &'static str,
+        args: &mut dyn Iterator<Item = &'a str>,
+    ) -> Result<(), String> {
         while !rest.is_empty() {
             let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
             if digits > 0 && spec.contains('#') {
@@ -69,7 +75,9 @@ impl<'a> Arguments<'a> {
             let (key, takes) = look_up(spec, letter).ok_or_else(|| format!("invalid option -- '{letter}'"))?;
             let value = match takes {
                 "" => "",
-                ":" if rest.is_empty() => args.next().ok_or_else(|| format!("option requires an argument -- '{letter}'"))?,
+                ":" if rest.is_empty() => {
+                    args.next().ok_or_else(|| format!("option requires an argument -- '{letter}'"))?
+                }
                 _ => std::mem::take(&mut rest),
             };
             self.options.push((key, value));
@@ -125,9 +133,14 @@ impl<'a> Arguments<'a> {
     }
 }
 
-fn long_option<'a>(text: &'a str, spec: &'static str, args: &mut dyn Iterator<Item = &'a str>) -> Result<(&'static str, &'a str), String> {
+fn long_option<'a>(
+    text: &'a str,
+    spec: &'static str,
+    args: &mut dyn Iterator<Item = &'a str>,
+) -> Result<(&'static str, &'a str), String> {
     let (name, attached) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
-    let (key, takes) = look_up(spec, name).filter(|_| name.len() > 1).ok_or_else(|| format!("unrecognized option '--{text}'"))?;
+    let (key, takes) =
+        look_up(spec, name).filter(|_| name.len() > 1).ok_or_else(|| format!("unrecognized option '--{text}'"))?;
     match (takes, attached) {
         ("", Some(_)) => Err(format!("option '--{name}' doesn't allow an argument")),
         (":", None) => Ok((key, args.next().ok_or_else(|| format!("option '--{name}' requires an argument"))?)),

@@ -10,7 +10,9 @@ pub async fn cmp(tool: &mut Tool<'_>) -> Outcome {
     let mut arguments = tool.arguments("l|verbose s|quiet|silent")?;
     arguments.operands.extend((arguments.operands.len() == 1).then_some("-"));
     let (names, silent) = (arguments.pair()?, arguments.has("s"));
-    let open = |name| tool.try_input(name).about(name).map_err(|message| if silent { Failure::Status(2) } else { message.into() });
+    let open = |name| {
+        tool.try_input(name).about(name).map_err(|message| if silent { Failure::Status(2) } else { message.into() })
+    };
     let mut inputs = [open(names[0])?, open(names[1])?];
     let mut held = [Vec::new(), Vec::new()];
     let (mut offset, mut line) = (0u64, 1);
@@ -48,7 +50,8 @@ pub async fn comm(tool: &mut Tool<'_>) -> Outcome {
     let arguments = tool.arguments("1 2 3 nocheck-order output-delimiter: z|zero-terminated")?;
     let ([left, right], end) = (arguments.pair()?, arguments.terminator());
     let (left, right) = (tool.read_all(left).await?, tool.read_all(right).await?);
-    let [mut left, mut right] = [&left, &right].map(|bytes| lines(bytes, end).map(move |line| chomp(line, end)).peekable());
+    let [mut left, mut right] =
+        [&left, &right].map(|bytes| lines(bytes, end).map(move |line| chomp(line, end)).peekable());
     let shown = ["1", "2", "3"].map(|key| !arguments.has(key));
     loop {
         let ordering = match (left.peek(), right.peek()) {

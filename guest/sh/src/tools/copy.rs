@@ -13,7 +13,8 @@ use crate::os::{File, paths};
 
 /// Each source with its destination. A symlink to a directory counts as one if `follow`.
 fn pairs<'a>(tool: &Tool, arguments: &Arguments<'a>, follow: bool) -> Outcome<Vec<(&'a str, String)>> {
-    let is_directory = |path| tool.stat_following(path, follow).is_ok_and(|found| found.file_type == FileType::Directory);
+    let is_directory =
+        |path| tool.stat_following(path, follow).is_ok_and(|found| found.file_type == FileType::Directory);
     let (sources, directory) = match (arguments.required()?, arguments.value("t")) {
         (sources, Some(directory)) => (sources, directory),
         ([only], _) => return Err(Failure::Usage(format!("missing destination file operand after '{only}'"))),
@@ -21,9 +22,14 @@ fn pairs<'a>(tool: &Tool, arguments: &Arguments<'a>, follow: bool) -> Outcome<Ve
         (all, _) => (&all[..all.len() - 1], all[all.len() - 1]),
     };
     if !is_directory(directory) {
-        return Err(format!("target '{directory}': {}", tool.stat(directory).err().unwrap_or(Errno::Enotdir).strerror()).into());
+        return Err(format!(
+            "target '{directory}': {}",
+            tool.stat(directory).err().unwrap_or(Errno::Enotdir).strerror()
+        )
+        .into());
     }
-    let name = |source| if arguments.has("parents") { str::trim_start_matches(source, '/') } else { paths::base(source) };
+    let name =
+        |source| if arguments.has("parents") { str::trim_start_matches(source, '/') } else { paths::base(source) };
     Ok(sources.iter().map(|source| (*source, paths::join(directory, name(source)))).collect())
 }
 
@@ -32,7 +38,13 @@ fn same_file(a: &Metadata, b: &Metadata) -> bool {
 }
 
 /// Whether `-i`, `-n` and `-u` let the file `old` at `to` be replaced by `new`.
-async fn may_replace(tool: &mut Tool<'_>, arguments: &Arguments<'_>, new: &Metadata, old: &Metadata, to: &str) -> Outcome<bool> {
+async fn may_replace(
+    tool: &mut Tool<'_>,
+    arguments: &Arguments<'_>,
+    new: &Metadata,
+    old: &Metadata,
+    to: &str,
+) -> Outcome<bool> {
     match arguments.last_of(&["i", "n"]) {
         Some("n") => Ok(false),
         _ if arguments.has("u") && new.modified <= old.modified => Ok(false),
@@ -52,7 +64,8 @@ struct Copier<'a> {
 
 impl Copier<'_> {
     async fn tree(&self, tool: &mut Tool<'_>, from: &str, to: &str) -> Outcome {
-        let mut walk = Walk::new(tool, from, self.follow_root, self.follow_all).about(format_args!("cannot stat '{from}'"))?;
+        let mut walk =
+            Walk::new(tool, from, self.follow_root, self.follow_all).about(format_args!("cannot stat '{from}'"))?;
         // For each directory that is being filled, whether it is new.
         let mut made = Vec::new();
         while let Some(visit) = walk.next() {
@@ -91,7 +104,9 @@ impl Copier<'_> {
         }
         match tool.create_directory(to, 0o700) {
             Err(Errno::Eexist) if tool.is_directory(to) => return Ok(false),
-            Err(Errno::Eexist) => return Err(format!("cannot overwrite non-directory '{to}' with directory '{from}'").into()),
+            Err(Errno::Eexist) => {
+                return Err(format!("cannot overwrite non-directory '{to}' with directory '{from}'").into());
+            }
             created => created.about(format_args!("cannot create directory '{to}'"))?,
         }
         self.announce(tool, from, to);
@@ -178,8 +193,8 @@ pub async fn cp(tool: &mut Tool<'_>) -> Outcome {
 }
 
 pub async fn mv(tool: &mut Tool<'_>) -> Outcome {
-    let mut arguments =
-        tool.arguments("f|force i|interactive n|no-clobber t|target-directory: T|no-target-directory u|update v|verbose")?;
+    let mut arguments = tool
+        .arguments("f|force i|interactive n|no-clobber t|target-directory: T|no-target-directory u|update v|verbose")?;
     if arguments.last_of(&["f", "i", "n"]) == Some("f") {
         arguments.options.retain(|(key, _)| !matches!(*key, "i" | "n"));
     }
@@ -209,7 +224,14 @@ async fn move_one(tool: &mut Tool<'_>, arguments: &Arguments<'_>, from: &str, to
                 remove(&tool.path(to)).about(failed)?;
             }
             let earlier = std::mem::take(&mut tool.status);
-            let copier = Copier { arguments, recursive: true, preserve: true, follow_root: false, follow_all: false, verbose: false };
+            let copier = Copier {
+                arguments,
+                recursive: true,
+                preserve: true,
+                follow_root: false,
+                follow_all: false,
+                verbose: false,
+            };
             copier.tree(tool, from, to).await?;
             // The original goes only once all of it has been copied.
             if tool.status == 0 {
@@ -226,8 +248,9 @@ async fn move_one(tool: &mut Tool<'_>, arguments: &Arguments<'_>, from: &str, to
 }
 
 pub fn ln(tool: &mut Tool) -> Outcome {
-    let mut arguments =
-        tool.arguments("f|force n|no-dereference r|relative s|symbolic t|target-directory: T|no-target-directory v|verbose")?;
+    let mut arguments = tool.arguments(
+        "f|force n|no-dereference r|relative s|symbolic t|target-directory: T|no-target-directory v|verbose",
+    )?;
     arguments.operands.extend((arguments.operands.len() == 1 && !arguments.has("t")).then_some("."));
     for (from, to) in pairs(tool, &arguments, !arguments.has("n"))? {
         let outcome = link_one(tool, &arguments, from, &to);
@@ -255,7 +278,9 @@ fn link_one(tool: &mut Tool, arguments: &Arguments, from: &str, to: &str) -> Out
     };
     match symbolic {
         true => vfs::symlink(&contents, &tool.path(to)).about(format_args!("failed to create symbolic link '{to}'"))?,
-        false => vfs::link(&tool.path(from), &tool.path(to)).about(format_args!("failed to create hard link '{to}'"))?,
+        false => {
+            vfs::link(&tool.path(from), &tool.path(to)).about(format_args!("failed to create hard link '{to}'"))?
+        }
     }
     if arguments.has("v") {
         tool.println(&format!("'{to}' {} '{contents}'", if symbolic { "->" } else { "=>" }));

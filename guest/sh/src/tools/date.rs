@@ -42,7 +42,8 @@ fn absolute(text: &str, now: &ZonedDateTime) -> Option<ZonedDateTime> {
     let zone = now.time_zone().clone();
     if let Some(seconds) = text.strip_prefix('@') {
         let nanoseconds = seconds.parse::<i64>().map(|whole| i128::from(whole) * 1_000_000_000);
-        let nanoseconds = nanoseconds.or_else(|_| seconds.parse::<f64>().map(|value| (value * 1e6).round() as i128 * 1000));
+        let nanoseconds =
+            nanoseconds.or_else(|_| seconds.parse::<f64>().map(|value| (value * 1e6).round() as i128 * 1000));
         return Some(Timestamp::from_nanosecond(nanoseconds.ok()?).ok()?.to_zoned_datetime(zone));
     }
     if text.is_empty() {
@@ -104,7 +105,8 @@ pub fn parse_stamp(text: &str, now: &ZonedDateTime) -> Result<ZonedDateTime, Str
         _ => String::new(),
     };
     let time = strtime::parse("%Y%m%d%H%M%S", year + digits + seconds).and_then(|parsed| parsed.to_datetime());
-    time.and_then(|time| time.to_zoned_datetime(now.time_zone().clone())).map_err(|_| format!("invalid date format '{text}'"))
+    time.and_then(|time| time.to_zoned_datetime(now.time_zone().clone()))
+        .map_err(|_| format!("invalid date format '{text}'"))
 }
 
 pub fn date(tool: &mut Tool) -> Outcome {

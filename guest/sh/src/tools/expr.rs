@@ -8,7 +8,8 @@ use super::regex::Regex;
 use super::{Outcome, Tool};
 
 /// From the loosest to the tightest.
-const LEVELS: [&[&str]; 6] = [&["|"], &["&"], &["=", "==", "!=", "<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"], &[":"]];
+const LEVELS: [&[&str]; 6] =
+    [&["|"], &["&"], &["=", "==", "!=", "<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"], &[":"]];
 
 type Evaluated = Result<String, String>;
 
@@ -82,7 +83,11 @@ fn primary(words: &mut &[String], depth: u32) -> Evaluated {
         }
         "(" => {
             let value = binary(words, 0, depth + 1)?;
-            words.split_off_first().filter(|word| *word == ")").map(|_| value).ok_or("syntax error: expecting ')'".into())
+            words
+                .split_off_first()
+                .filter(|word| *word == ")")
+                .map(|_| value)
+                .ok_or("syntax error: expecting ')'".into())
         }
         _ => Ok(word.clone()),
     }

@@ -35,7 +35,9 @@ pub async fn cut(tool: &mut Tool<'_>) -> Outcome {
         let line = chomp(line, end);
         match unit {
             "c" if !line.is_ascii() => {
-                tool.print(&decode(line).chars().enumerate().filter(|(at, _)| wanted(*at)).map(|(_, c)| c).collect::<String>());
+                tool.print(
+                    &decode(line).chars().enumerate().filter(|(at, _)| wanted(*at)).map(|(_, c)| c).collect::<String>(),
+                );
             }
             "b" | "c" => tool.out.extend(line.iter().enumerate().filter(|(at, _)| wanted(*at)).map(|(_, byte)| byte)),
             _ if line.contains(&delimiter) => {
@@ -57,7 +59,9 @@ pub async fn paste(tool: &mut Tool<'_>) -> Outcome {
     let arguments = tool.arguments("d|delimiters: s|serial z|zero-terminated")?;
     let delimiters: Vec<char> = unescape(arguments.value("d").unwrap_or("\t")).chars().collect();
     // `\0` stands for no delimiter.
-    let glue = |after: usize| delimiters.get(after % delimiters.len().max(1)).into_iter().filter(|c| **c != '\0').collect::<String>();
+    let glue = |after: usize| {
+        delimiters.get(after % delimiters.len().max(1)).into_iter().filter(|c| **c != '\0').collect::<String>()
+    };
     let (names, end) = (arguments.inputs(), arguments.terminator());
     if arguments.has("s") {
         for name in names {

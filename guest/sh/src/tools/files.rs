@@ -28,7 +28,9 @@ pub fn create_all<'a>(context: &Context, path: &'a str) -> Result<Vec<&'a str>, 
 
 pub fn mkdir(tool: &mut Tool) -> Outcome {
     let arguments = tool.arguments("m|mode: p|parents v|verbose")?;
-    let mode = arguments.value("m").map(|text| modes::apply(text, 0o777, true, tool.umask).ok_or(format!("invalid mode '{text}'")));
+    let mode = arguments
+        .value("m")
+        .map(|text| modes::apply(text, 0o777, true, tool.umask).ok_or(format!("invalid mode '{text}'")));
     let mode = mode.transpose()?;
     for path in arguments.required()?.iter().copied() {
         let made = match arguments.has("p") {
@@ -152,7 +154,11 @@ pub fn touch(tool: &mut Tool) -> Outcome {
         let target = if follow { Target::Path(tool.path(path)) } else { Target::Link(tool.path(path)) };
         let kept = |own, other| arguments.has(other) && !arguments.has(own);
         let touched = found.and_then(|old| {
-            vfs::set_times(&target, if kept("a", "m") { old.accessed } else { accessed }, if kept("m", "a") { old.modified } else { modified })
+            vfs::set_times(
+                &target,
+                if kept("a", "m") { old.accessed } else { accessed },
+                if kept("m", "a") { old.modified } else { modified },
+            )
         });
         tool.check(touched.about(format_args!("cannot touch '{path}'")));
     }
@@ -161,12 +167,18 @@ pub fn touch(tool: &mut Tool) -> Outcome {
 
 /// Calls `create` with random stand-ins for the `length` letters between `prefix` and `suffix`,
 /// until it gets a name that is free.
-pub fn unique<T>(prefix: &str, length: usize, suffix: &str, create: impl Fn(&str) -> Result<T, Errno>) -> Result<(String, T), Errno> {
+pub fn unique<T>(
+    prefix: &str,
+    length: usize,
+    suffix: &str,
+    create: impl Fn(&str) -> Result<T, Errno>,
+) -> Result<(String, T), Errno> {
     const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
     let attempt = |_| {
         let mut bytes = vec![0; length];
         random::fill(&mut bytes);
-        let letters: String = bytes.iter().map(|byte| char::from(LETTERS[usize::from(*byte) % LETTERS.len()])).collect();
+        let letters: String =
+            bytes.iter().map(|byte| char::from(LETTERS[usize::from(*byte) % LETTERS.len()])).collect();
         let path = [prefix, &letters, suffix].concat();
         create(&path).map(|created| (path, created))
     };
@@ -189,7 +201,8 @@ pub fn mktemp(tool: &mut Tool) -> Outcome {
         _ => usual,
     };
     let template = paths::join(directory, template.unwrap_or("tmp.XXXXXXXXXX"));
-    let (head, suffix) = template.split_at(template.rfind("XXX").ok_or(format!("too few X's in template '{template}'"))? + 3);
+    let (head, suffix) =
+        template.split_at(template.rfind("XXX").ok_or(format!("too few X's in template '{template}'"))? + 3);
     let prefix = head.trim_end_matches('X');
     let create = |path: &str| match () {
         () if arguments.has("u") => tool.lstat(path).map_or(Ok(()), |_| Err(Errno::Eexist)),
@@ -198,7 +211,8 @@ pub fn mktemp(tool: &mut Tool) -> Outcome {
     };
     let suffix = [suffix, arguments.value("suffix").unwrap_or_default()].concat();
     let kind = if arguments.has("d") { "directory" } else { "file" };
-    let (path, ()) = unique(prefix, head.len() - prefix.len(), &suffix, create).about(format_args!("failed to create {kind} via template '{template}'"))?;
+    let (path, ()) = unique(prefix, head.len() - prefix.len(), &suffix, create)
+        .about(format_args!("failed to create {kind} via template '{template}'"))?;
     tool.println(&path);
     Ok(())
 }

@@ -36,11 +36,16 @@ impl Spec {
             *text = rest;
         }
         let mut number = |text: &mut &[u8]| {
-            let length = if text.starts_with(b"*") { 1 } else { text.iter().take_while(|b| b.is_ascii_digit()).count() };
+            let length =
+                if text.starts_with(b"*") { 1 } else { text.iter().take_while(|b| b.is_ascii_digit()).count() };
             let digits = text.split_off(..length).unwrap_or_default();
             let push = |value: i64, digit: &u8| value.saturating_mul(10).saturating_add(i64::from(digit - b'0'));
             let value = if digits == b"*" { star() } else { digits.iter().fold(0, push) };
-            if value.unsigned_abs() > MOST_WIDTH as u64 { Err("field width or precision is too large") } else { Ok(value) }
+            if value.unsigned_abs() > MOST_WIDTH as u64 {
+                Err("field width or precision is too large")
+            } else {
+                Ok(value)
+            }
         };
         let width = number(text)?;
         (spec.left, spec.width) = (spec.left || width < 0, width.unsigned_abs() as usize);
@@ -121,7 +126,11 @@ impl Spec {
 
 /// Prints `template`, where `field` gives the text for each conversion and may take more of the
 /// template for it.
-pub fn fill(template: &str, out: &mut Vec<u8>, field: &mut dyn FnMut(u8, &mut &[u8]) -> Option<String>) -> Result<(), String> {
+pub fn fill(
+    template: &str,
+    out: &mut Vec<u8>,
+    field: &mut dyn FnMut(u8, &mut &[u8]) -> Option<String>,
+) -> Result<(), String> {
     let mut rest = &*syntax::text::encode(template);
     while let Some(&byte) = rest.split_off_first() {
         if byte != b'%' {

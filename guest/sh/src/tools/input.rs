@@ -26,7 +26,14 @@ impl Tool<'_> {
     /// Opens `name`, where `-` is standard input.
     pub fn try_input(&self, name: &str) -> Result<Input, Errno> {
         let file = if name == "-" { self.file(0) } else { self.open(name, OpenFlags::READ) }?;
-        Ok(Input { file, name: name.to_owned(), partial: Vec::new(), block: (Vec::new(), 0), ended: false, quiet: false })
+        Ok(Input {
+            file,
+            name: name.to_owned(),
+            partial: Vec::new(),
+            block: (Vec::new(), 0),
+            ended: false,
+            quiet: false,
+        })
     }
 
     pub fn input(&mut self, name: &str) -> Option<Input> {
@@ -50,7 +57,12 @@ impl Tool<'_> {
     }
 
     /// Calls `each` with the lines of the files `names`, each with its `terminator` if it has one.
-    pub async fn each_line(&mut self, names: &[&str], terminator: u8, each: &mut dyn FnMut(&mut Tool, &[u8])) -> Outcome {
+    pub async fn each_line(
+        &mut self,
+        names: &[&str],
+        terminator: u8,
+        each: &mut dyn FnMut(&mut Tool, &[u8]),
+    ) -> Outcome {
         for name in names {
             let Some(mut input) = self.input(name) else { continue };
             while let Some(block) = input.block(self, terminator).await? {

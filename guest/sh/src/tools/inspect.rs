@@ -36,7 +36,9 @@ pub fn describe(tool: &Tool, name: &str, found: &Metadata, field: u8) -> Option<
         FileType::Fifo => ("fifo", 0o1),
         FileType::Socket => ("socket", 0o14),
     };
-    let time = || [found.created, found.accessed, found.modified, found.changed][usize::from(field.to_ascii_lowercase() - b'w')];
+    let time = || {
+        [found.created, found.accessed, found.modified, found.changed][usize::from(field.to_ascii_lowercase() - b'w')]
+    };
     Some(match field {
         b'a' => format!("{:o}", found.mode),
         b'A' => modes::listing(found),
@@ -80,8 +82,9 @@ pub fn stat(tool: &mut Tool) -> Outcome {
 }
 
 pub fn du(tool: &mut Tool) -> Outcome {
-    let arguments =
-        tool.arguments("a|all apparent-size b|bytes c|total d|max-depth: exclude: h|human-readable k L|dereference m s|summarize x")?;
+    let arguments = tool.arguments(
+        "a|all apparent-size b|bytes c|total d|max-depth: exclude: h|human-readable k L|dereference m s|summarize x",
+    )?;
     let deepest = if arguments.has("s") { 0 } else { arguments.number("d")?.unwrap_or(usize::MAX) };
     let excluded: Vec<_> = arguments.values("exclude").map(Pattern::new).collect();
     let apparent = arguments.has("b") || arguments.has("apparent-size");
@@ -105,7 +108,9 @@ pub fn du(tool: &mut Tool) -> Outcome {
             if !visit.leaving {
                 let Ok(found) = tool.stat_following(path, visit.file_type != FileType::Symlink) else { continue };
                 let repeated = found.links > 1 && !visit.is_directory() && !linked.insert((found.device, found.inode));
-                if repeated || excluded.iter().any(|pattern| pattern.matches(paths::base(path)) || pattern.matches(path)) {
+                if repeated
+                    || excluded.iter().any(|pattern| pattern.matches(paths::base(path)) || pattern.matches(path))
+                {
                     continue;
                 }
                 starts.push(total);

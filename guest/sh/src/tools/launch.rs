@@ -87,7 +87,8 @@ pub async fn env(tool: &mut Tool<'_>) -> Outcome {
     }
     if words.is_empty() {
         let all = context.variables.environment();
-        all.iter().for_each(|(name, value)| tool.put_line(format!("{name}={value}").as_bytes(), arguments.terminator()));
+        all.iter()
+            .for_each(|(name, value)| tool.put_line(format!("{name}={value}").as_bytes(), arguments.terminator()));
         return Ok(());
     }
     tool.status = code(run(&mut context, words, tool.last).await.map_err(|errno| tool.cannot_start(&words[0], errno))?);
@@ -118,7 +119,8 @@ pub fn nohup(tool: &mut Tool) -> Outcome {
         tool.set_file(2, output);
     }
     signals::respond(signals::HUP, signals::Response::Ignore);
-    tool.status = code(executor::block_on(run(tool, &words, true)).map_err(|errno| tool.cannot_start(&words[0], errno))?);
+    tool.status =
+        code(executor::block_on(run(tool, &words, true)).map_err(|errno| tool.cannot_start(&words[0], errno))?);
     Ok(())
 }
 
@@ -134,7 +136,8 @@ fn signal_tree(root: Pid, signal: Signal) {
 pub async fn timeout(tool: &mut Tool<'_>) -> Outcome {
     let arguments = tool.leading_arguments("foreground k|kill-after: preserve-status s|signal:")?;
     let (seconds, words) = (duration(arguments.required()?[0])?, owned(&arguments.operands[1..]));
-    let (first, grace) = (signal(arguments.value("s").unwrap_or("TERM"))?, arguments.value("k").map(duration).transpose()?);
+    let (first, grace) =
+        (signal(arguments.value("s").unwrap_or("TERM"))?, arguments.value("k").map(duration).transpose()?);
     let name = words.first().ok_or(Failure::Usage("missing operand".into()))?;
     let child = tool.find_program(name).and_then(|path| tool.spawn(&path, &words, Grouping::Inherit));
     let child = child.map_err(|errno| tool.cannot_start(name, errno))?;
@@ -154,6 +157,7 @@ pub async fn timeout(tool: &mut Tool<'_>) -> Outcome {
         None
     });
     let status = code(or(child.wait(), or(alarms, forwarding)).await);
-    tool.status = if expired && !arguments.has("preserve-status") && status != 128 | signals::KILL { 124 } else { status };
+    tool.status =
+        if expired && !arguments.has("preserve-status") && status != 128 | signals::KILL { 124 } else { status };
     Ok(())
 }

@@ -23,7 +23,8 @@ fn put_visibly(byte: u8, out: &mut Vec<u8>) {
 }
 
 pub async fn cat(tool: &mut Tool<'_>) -> Outcome {
-    let arguments = tool.arguments("A|show-all b|number-nonblank e E|show-ends n|number s|squeeze-blank t T|show-tabs u v")?;
+    let arguments =
+        tool.arguments("A|show-all b|number-nonblank e E|show-ends n|number s|squeeze-blank t T|show-tabs u v")?;
     if arguments.options.is_empty() {
         let output = tool.file(1).ok().and_then(|file| regular(&file)).filter(|(_, size)| *size > 0);
         for name in arguments.inputs() {
@@ -84,7 +85,8 @@ pub async fn nl(tool: &mut Tool<'_>) -> Outcome {
     let spec = "b|body-numbering: i|line-increment: n|number-format: s|number-separator: v|starting-line-number: w|number-width:";
     let arguments = tool.arguments(spec)?;
     let (mut number, step) = (arguments.number::<i64>("v")?.unwrap_or(1), arguments.number::<i64>("i")?.unwrap_or(1));
-    let (width, separator) = (usize::from(arguments.number::<u8>("w")?.unwrap_or(6)), arguments.value("s").unwrap_or("\t"));
+    let (width, separator) =
+        (usize::from(arguments.number::<u8>("w")?.unwrap_or(6)), arguments.value("s").unwrap_or("\t"));
     let style = arguments.value("b").unwrap_or("t");
     if !matches!(style, "a" | "t" | "n") {
         return Err(format!("invalid body numbering style: '{style}'").into());
@@ -122,7 +124,8 @@ pub async fn tee(tool: &mut Tool<'_>) -> Outcome {
 }
 
 pub async fn uniq(tool: &mut Tool<'_>) -> Outcome {
-    let spec = "c|count d|repeated D f|skip-fields: i|ignore-case s|skip-chars: u|unique w|check-chars: z|zero-terminated";
+    let spec =
+        "c|count d|repeated D f|skip-fields: i|ignore-case s|skip-chars: u|unique w|check-chars: z|zero-terminated";
     let arguments = tool.arguments(spec)?;
     arguments.at_most(2)?;
     let (fields, skipped) = (arguments.number("f")?.unwrap_or(0usize), arguments.number("s")?.unwrap_or(0usize));
@@ -140,7 +143,8 @@ pub async fn uniq(tool: &mut Tool<'_>) -> Outcome {
             tool.put_line(line, end);
         }
     };
-    let output = arguments.operands.get(1).filter(|name| **name != "-").map(|name| tool.create(name, false).about(name));
+    let output =
+        arguments.operands.get(1).filter(|name| **name != "-").map(|name| tool.create(name, false).about(name));
     let outer = output.transpose()?.map(|file| tool.set_file(1, Some(file)));
     let (mut held, mut count) = (Vec::new(), 0);
     let mut compare = |tool: &mut Tool, line: &[u8]| {

@@ -36,7 +36,8 @@ struct Lister<'a> {
 
 /// Lays out texts, each given with its width, down as many columns as fit.
 pub fn columns(cells: &[(usize, String)], width: usize) -> String {
-    let widths = |rows: usize| cells.chunks(rows).map(|column| column.iter().map(|(width, _)| width + 2).max().unwrap_or(0));
+    let widths =
+        |rows: usize| cells.chunks(rows).map(|column| column.iter().map(|(width, _)| width + 2).max().unwrap_or(0));
     let mut choices = (1..=cells.len().min(width / 3)).rev().map(|count| cells.len().div_ceil(count));
     let rows = choices.find(|rows| widths(*rows).sum::<usize>() < width + 2).unwrap_or(cells.len().max(1));
     let widths: Vec<_> = widths(rows).collect();
@@ -84,8 +85,10 @@ impl Lister<'_> {
         };
         let mark = if self.has("F") || self.has("p") && mark == "/" { mark } else { "" };
         // A name must not be able to command the terminal.
-        let name = if self.terminal_width.is_some() { entry.name.replace(char::is_control, "?") } else { entry.name.clone() };
-        let inode = entry.details.filter(|_| self.has("i") && self.layout != "l").map(|found| format!("{} ", found.inode));
+        let name =
+            if self.terminal_width.is_some() { entry.name.replace(char::is_control, "?") } else { entry.name.clone() };
+        let inode =
+            entry.details.filter(|_| self.has("i") && self.layout != "l").map(|found| format!("{} ", found.inode));
         let inode = inode.unwrap_or_default();
         let width = inode.len() + name.width() + mark.len();
         let name = if self.colored && !color.is_empty() { format!("\x1b[{color}m{name}\x1b[0m") } else { name };
@@ -108,7 +111,15 @@ impl Lister<'_> {
 
     fn print_long(&self, tool: &mut Tool, entries: &[Entry]) {
         let (now, zone) = (date::nanoseconds(&date::now(tool)), date::zone(tool));
-        let owner = |id: u32, hidden: bool| if hidden { String::new() } else if self.has("n") { id.to_string() } else { user_name(id) };
+        let owner = |id: u32, hidden: bool| {
+            if hidden {
+                String::new()
+            } else if self.has("n") {
+                id.to_string()
+            } else {
+                user_name(id)
+            }
+        };
         let cells = |found: &Metadata| {
             let recent = (0..HALF_YEAR).contains(&now.saturating_sub(found.modified));
             [
@@ -122,7 +133,8 @@ impl Lister<'_> {
             ]
         };
         let rows: Vec<_> = entries.iter().filter_map(|entry| Some((entry, cells(entry.details.as_ref()?)))).collect();
-        let widths: [usize; 7] = std::array::from_fn(|at| rows.iter().map(|(_, cells)| cells[at].len()).max().unwrap_or(0));
+        let widths: [usize; 7] =
+            std::array::from_fn(|at| rows.iter().map(|(_, cells)| cells[at].len()).max().unwrap_or(0));
         for (entry, cells) in rows {
             for (at, (cell, width)) in cells.iter().zip(widths).enumerate().filter(|(_, (_, width))| *width > 0) {
                 tool.print(&if matches!(at, 3 | 4) { format!("{cell:width$} ") } else { format!("{cell:>width$} ") });
@@ -135,11 +147,15 @@ impl Lister<'_> {
     fn read(&self, tool: &mut Tool, directory: &str) -> Option<Vec<Entry>> {
         let found = tool.check(tool.list(directory).about(format_args!("cannot open directory '{directory}'")))?;
         let hidden = self.arguments.last_of(&["a", "A"]);
-        let dots = [".", ".."].map(|name| (name.to_owned(), FileType::Directory)).into_iter().filter(|_| hidden == Some("a"));
-        let detailed = self.layout == "l" || self.colored || self.arguments.last_of(&["F", "i", "L", "S", "t"]).is_some();
+        let dots =
+            [".", ".."].map(|name| (name.to_owned(), FileType::Directory)).into_iter().filter(|_| hidden == Some("a"));
+        let detailed =
+            self.layout == "l" || self.colored || self.arguments.last_of(&["F", "i", "L", "S", "t"]).is_some();
         let entry = |(name, file_type): (String, FileType)| {
             let path = paths::join(directory, &name);
-            let details = detailed.then(|| tool.stat_following(&path, self.has("L")).or_else(|_| tool.lstat(&path)).ok()).flatten();
+            let details = detailed
+                .then(|| tool.stat_following(&path, self.has("L")).or_else(|_| tool.lstat(&path)).ok())
+                .flatten();
             Entry { name, path, file_type: details.map_or(file_type, |found| found.file_type), details }
         };
         let names = found.into_iter().filter(|entry| hidden.is_some() || !entry.name.starts_with('.'));
@@ -168,7 +184,12 @@ pub fn ls(tool: &mut Tool) -> Outcome {
     for name in if arguments.operands.is_empty() { &["."] } else { &arguments.operands[..] } {
         let found = tool.stat_following(name, follow || follow_to_directory && tool.is_directory(name));
         if let Some(found) = tool.check(found.about(format_args!("cannot access '{name}'"))) {
-            named.push(Entry { name: name.to_string(), path: name.to_string(), file_type: found.file_type, details: Some(found) });
+            named.push(Entry {
+                name: name.to_string(),
+                path: name.to_string(),
+                file_type: found.file_type,
+                details: Some(found),
+            });
         }
     }
     lister.sort(&mut named);
@@ -180,14 +201,20 @@ pub fn ls(tool: &mut Tool) -> Outcome {
     while let Some(directory) = pending.pop() {
         let Some(entries) = lister.read(tool, &directory.path) else { continue };
         if arguments.operands.len() > 1 || arguments.has("R") {
-            tool.println(&format!("{}{}:", if std::mem::replace(&mut printed, true) { "\n" } else { "" }, directory.path));
+            tool.println(&format!(
+                "{}{}:",
+                if std::mem::replace(&mut printed, true) { "\n" } else { "" },
+                directory.path
+            ));
         }
         if layout == "l" {
             let total = entries.iter().filter_map(|entry| entry.details.as_ref()).map(allocated).sum();
             tool.println(&format!("total {}", lister.size(total, 1024)));
         }
         lister.print(tool, &entries);
-        let below = |entry: &Entry| arguments.has("R") && entry.file_type == FileType::Directory && !matches!(&*entry.name, "." | "..");
+        let below = |entry: &Entry| {
+            arguments.has("R") && entry.file_type == FileType::Directory && !matches!(&*entry.name, "." | "..")
+        };
         pending.extend(entries.into_iter().rev().filter(below));
     }
     Ok(())

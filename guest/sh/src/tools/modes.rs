@@ -82,8 +82,11 @@ pub fn chmod(tool: &mut Tool) -> Outcome {
             if visit.leaving || visit.file_type == FileType::Symlink {
                 continue;
             }
-            let mode = |found: Metadata| apply(text, found.mode, visit.is_directory(), tool.umask).unwrap_or(found.mode);
-            let changed = tool.stat(&visit.path).and_then(|found| vfs::set_mode(&Target::Path(tool.path(&visit.path)), mode(found)));
+            let mode =
+                |found: Metadata| apply(text, found.mode, visit.is_directory(), tool.umask).unwrap_or(found.mode);
+            let changed = tool
+                .stat(&visit.path)
+                .and_then(|found| vfs::set_mode(&Target::Path(tool.path(&visit.path)), mode(found)));
             tool.check(changed.about(format_args!("changing permissions of '{}'", visit.path)));
             if visit.is_directory() && arguments.has("R") {
                 tool.check(walk.enter(tool, &visit).about(format_args!("cannot read directory '{}'", visit.path)));

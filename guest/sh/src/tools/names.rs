@@ -34,7 +34,8 @@ pub fn dirname(tool: &mut Tool) -> Outcome {
 
 pub fn pwd(tool: &mut Tool) -> Outcome {
     let logical = tool.arguments("L|logical P|physical")?.last_of(&["L", "P"]) == Some("L");
-    let named = tool.variables.exported("PWD").filter(|pwd| logical && tool.real_path(pwd).as_deref() == Ok(&*tool.cwd));
+    let named =
+        tool.variables.exported("PWD").filter(|pwd| logical && tool.real_path(pwd).as_deref() == Ok(&*tool.cwd));
     let path = named.unwrap_or(&tool.cwd).to_owned();
     tool.println(&path);
     Ok(())
@@ -45,7 +46,9 @@ pub fn canonical(context: &Context, path: &str, missing: usize) -> Result<String
     let (mut path, mut tail, mut links) = (context.path(path), Vec::new(), 0);
     loop {
         match context.real_path(&path) {
-            Ok(real) => return Ok(paths::normalize(&tail.iter().rfold(real, |path, name: &String| paths::join(&path, name)))),
+            Ok(real) => {
+                return Ok(paths::normalize(&tail.iter().rfold(real, |path, name: &String| paths::join(&path, name))));
+            }
             Err(Errno::Enoent) if tail.len() < missing && !path.is_empty() && links < MOST_SYMLINKS => {}
             Err(errno) => return Err(errno),
         }
@@ -71,7 +74,9 @@ fn may_be_missing(key: &str) -> usize {
 }
 
 pub fn realpath(tool: &mut Tool) -> Outcome {
-    let arguments = tool.arguments("e|canonicalize-existing m|canonicalize-missing P|physical relative-to: s|no-symlinks|strip z|zero")?;
+    let arguments = tool.arguments(
+        "e|canonicalize-existing m|canonicalize-missing P|physical relative-to: s|no-symlinks|strip z|zero",
+    )?;
     let resolve = |tool: &Tool, path: &str| match arguments.has("s") {
         true => Ok(paths::normalize(&tool.path(path))),
         false => canonical(tool, path, may_be_missing(arguments.last_of(&["e", "m"]).unwrap_or("f"))).about(path),
@@ -86,9 +91,13 @@ pub fn realpath(tool: &mut Tool) -> Outcome {
 }
 
 pub fn readlink(tool: &mut Tool) -> Outcome {
-    let arguments = tool.arguments("e|canonicalize-existing f|canonicalize m|canonicalize-missing n|no-newline q|s|quiet z|zero")?;
+    let arguments =
+        tool.arguments("e|canonicalize-existing f|canonicalize m|canonicalize-missing n|no-newline q|s|quiet z|zero")?;
     for name in arguments.required()? {
-        match arguments.last_of(&["e", "f", "m"]).map_or_else(|| tool.read_link(name), |key| canonical(tool, name, may_be_missing(key))) {
+        match arguments
+            .last_of(&["e", "f", "m"])
+            .map_or_else(|| tool.read_link(name), |key| canonical(tool, name, may_be_missing(key)))
+        {
             Ok(path) if arguments.has("n") => tool.print(&path),
             Ok(path) => put(tool, &path, arguments.terminator()),
             Err(_) => tool.status = 1,

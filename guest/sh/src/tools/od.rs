@@ -90,7 +90,8 @@ impl Dump<'_> {
             let mut cells = String::new();
             bytes.chunks(format.size).for_each(|value| cells += &format!("{:>width$}", format.show(value)));
             if format.with_text {
-                let text: String = bytes.iter().map(|b| if matches!(b, b' '..=b'~') { char::from(*b) } else { '.' }).collect();
+                let text: String =
+                    bytes.iter().map(|b| if matches!(b, b' '..=b'~') { char::from(*b) } else { '.' }).collect();
                 cells = format!("{cells:0$}  >{text}<", width * self.row_length / format.size);
             }
             tool.println(&format!("{address}{cells}"));
@@ -109,7 +110,9 @@ pub async fn od(tool: &mut Tool<'_>) -> Outcome {
         }
     }
     formats.extend(Format::parse("o2").filter(|_| formats.is_empty()));
-    let amount = |key| arguments.value(key).map(|text| size(text).ok_or(format!("invalid -{key} argument '{text}'"))).transpose();
+    let amount = |key| {
+        arguments.value(key).map(|text| size(text).ok_or(format!("invalid -{key} argument '{text}'"))).transpose()
+    };
     let (mut skipped, mut left) = (amount("j")?.unwrap_or(0), amount("N")?.unwrap_or(u64::MAX));
     let row_length = usize::from(arguments.number::<u8>("w")?.unwrap_or(16).max(1));
     let (radix, previous) = (arguments.value("A").unwrap_or("o"), (!arguments.has("v")).then(Default::default));

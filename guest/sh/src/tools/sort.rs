@@ -55,12 +55,15 @@ pub fn skip_fields(line: &[u8], count: usize, separator: Option<u8>) -> usize {
 
 pub fn version(mut text: &[u8]) -> Vec<(Vec<i16>, u128)> {
     // `~` sorts before the end of the text, and letters before all else.
-    let weight = |byte: &u8| if *byte == b'~' { -1 } else { i16::from(*byte) + if byte.is_ascii_alphabetic() { 0 } else { 256 } };
+    let weight = |byte: &u8| {
+        if *byte == b'~' { -1 } else { i16::from(*byte) + if byte.is_ascii_alphabetic() { 0 } else { 256 } }
+    };
     let mut runs = Vec::new();
     loop {
         let (letters, rest) = text.split_at(text.iter().take_while(|byte| !byte.is_ascii_digit()).count());
         let (digits, rest) = rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
-        let number = digits.iter().fold(0u128, |value, digit| value.saturating_mul(10).saturating_add((digit - b'0').into()));
+        let number =
+            digits.iter().fold(0u128, |value, digit| value.saturating_mul(10).saturating_add((digit - b'0').into()));
         runs.push((letters.iter().map(weight).chain([0]).collect(), number));
         if std::mem::replace(&mut text, rest).is_empty() {
             return runs;
@@ -90,7 +93,8 @@ impl Key {
     fn rank<'a>(&self, line: &'a [u8], separator: Option<u8>, salt: u64) -> Rank<'a> {
         let has = |modifier| self.modifiers.as_bytes().contains(&modifier);
         let field_start = |field: usize| {
-            let at = (skip_fields(line, field - 1, separator) + usize::from(separator.is_some() && field > 1)).min(line.len());
+            let at = (skip_fields(line, field - 1, separator) + usize::from(separator.is_some() && field > 1))
+                .min(line.len());
             if has(b'b') { after_blanks(line, at) } else { at }
         };
         let start = field_start(self.start.0).saturating_add(self.start.1.saturating_sub(1)).min(line.len());
@@ -102,7 +106,9 @@ impl Key {
         let mut text = Cow::Borrowed(&line[start..end.clamp(start, line.len())]);
         if has(b'n') || has(b'g') || has(b'h') {
             let (value, length) = leading_number(&text, has(b'g'));
-            let unit = text.get(length).and_then(|unit| b"KMGTPE".iter().position(|known| *known == unit.to_ascii_uppercase()));
+            let unit = text
+                .get(length)
+                .and_then(|unit| b"KMGTPE".iter().position(|known| *known == unit.to_ascii_uppercase()));
             let exact = || str::from_utf8(text[..length].trim_ascii()).ok()?.parse().ok();
             return match unit.filter(|_| has(b'h')) {
                 Some(power) => Rank::Number(value * 1024f64.powi(power as i32 + 1), 0),
@@ -118,7 +124,10 @@ impl Key {
         match () {
             () if has(b'R') => {
                 use std::hash::BuildHasher;
-                Rank::Number(0.0, std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one((salt, text)) as i64)
+                Rank::Number(
+                    0.0,
+                    std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one((salt, text)) as i64,
+                )
             }
             () if has(b'V') => Rank::Version(version(&text)),
             () => Rank::Text(text),
@@ -129,7 +138,9 @@ impl Key {
 pub async fn sort(tool: &mut Tool<'_>) -> Outcome {
     let arguments = tool.arguments(SPEC)?;
     let global: String = arguments.options.iter().map(|(key, _)| *key).filter(|key| MODIFIERS.contains(key)).collect();
-    let keys = arguments.values("k").map(|text| Key::parse(text, &global).ok_or(format!("invalid field specification '{text}'")));
+    let keys = arguments
+        .values("k")
+        .map(|text| Key::parse(text, &global).ok_or(format!("invalid field specification '{text}'")));
     let mut keys = keys.collect::<Result<Vec<_>, _>>()?;
     if keys.is_empty() && global.contains(|modifier| modifier != 'r') {
         keys.push(Key::new((1, 1), None, global));
@@ -145,9 +156,11 @@ pub async fn sort(tool: &mut Tool<'_>) -> Outcome {
     for name in arguments.inputs() {
         contents.push(tool.read_all(name).await?);
     }
-    let mut all: Vec<(&[u8], usize)> = contents.iter().flat_map(|bytes| lines(bytes, end)).map(|line| chomp(line, end)).zip(0..).collect();
+    let mut all: Vec<(&[u8], usize)> =
+        contents.iter().flat_map(|bytes| lines(bytes, end)).map(|line| chomp(line, end)).zip(0..).collect();
     let salt = if keys.iter().any(|key| key.modifiers.contains('R')) { sys::random::u64() } else { 0 };
-    let ranks: Vec<Rank> = all.iter().flat_map(|(line, _)| keys.iter().map(|key| key.rank(line, separator, salt))).collect();
+    let ranks: Vec<Rank> =
+        all.iter().flat_map(|(line, _)| keys.iter().map(|key| key.rank(line, separator, salt))).collect();
     let (unique, reverse) = (arguments.has("u"), arguments.has("r"));
     let by_whole_line = keys.is_empty() || !(unique || arguments.has("s"));
     let directed = |ordering: Ordering, reverse| if reverse { ordering.reverse() } else { ordering };
@@ -162,7 +175,9 @@ pub async fn sort(tool: &mut Tool<'_>) -> Outcome {
     };
     if arguments.has("c") || arguments.has("C") {
         let most = if unique { Ordering::Less } else { Ordering::Equal };
-        let Some([_, (line, at)]) = all.windows(2).find(|pair| compare(&pair[0], &pair[1]) > most) else { return Ok(()) };
+        let Some([_, (line, at)]) = all.windows(2).find(|pair| compare(&pair[0], &pair[1]) > most) else {
+            return Ok(());
+        };
         if arguments.has("c") {
             tool.note(format!("{}:{}: disorder: {}", arguments.inputs()[0], at + 1, syntax::text::decode(line)));
         }

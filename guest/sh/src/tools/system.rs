@@ -52,10 +52,11 @@ pub fn nproc(tool: &mut Tool) -> Outcome {
 
 /// Gives the answers that `node:os` does.
 pub fn uname(tool: &mut Tool) -> Outcome {
-    let arguments =
-        tool.arguments("a|all m|p|machine n|nodename o|operating-system r|kernel-release s|kernel-name v|kernel-version")?;
+    let arguments = tool
+        .arguments("a|all m|p|machine n|nodename o|operating-system r|kernel-release s|kernel-name v|kernel-version")?;
     arguments.at_most(0)?;
-    let facts = [("s", "Linux"), ("n", HOST), ("r", "6.1.0"), ("v", "#1 nodecell"), ("m", "x86_64"), ("o", "GNU/Linux")];
+    let facts =
+        [("s", "Linux"), ("n", HOST), ("r", "6.1.0"), ("v", "#1 nodecell"), ("m", "x86_64"), ("o", "GNU/Linux")];
     let wanted = |key: &str| arguments.has(key) || arguments.has("a") || key == "s" && arguments.options.is_empty();
     tool.println(&facts.iter().filter(|(key, _)| wanted(key)).map(|(_, fact)| *fact).collect::<Vec<_>>().join(" "));
     Ok(())
@@ -92,7 +93,8 @@ pub fn stty(tool: &mut Tool) -> Outcome {
         let invalid = || Failure::Usage(format!("invalid argument '{word}'"));
         match name {
             "a" => {
-                let flags = SETTINGS.map(|(name, flag)| format!("{}{name}", if mode.contains(flag) { "" } else { "-" }));
+                let flags =
+                    SETTINGS.map(|(name, flag)| format!("{}{name}", if mode.contains(flag) { "" } else { "-" }));
                 tool.println(&format!("rows {}; columns {};\n{}", size.rows, size.columns, flags.join(" ")));
             }
             "g" => tool.println(&mode.bits().to_string()),

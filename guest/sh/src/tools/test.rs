@@ -53,7 +53,8 @@ pub fn integer_comparison(operator: &str) -> Option<fn(Ordering) -> bool> {
 /// `None` if there is no such operator.
 pub fn binary(context: &Context, left: &str, operator: &str, right: &str) -> Option<Verdict> {
     if let Some(holds) = integer_comparison(operator) {
-        let number = |text: &str| text.trim_ascii().parse::<i64>().map_err(|_| format!("{text}: integer expression expected"));
+        let number =
+            |text: &str| text.trim_ascii().parse::<i64>().map_err(|_| format!("{text}: integer expression expected"));
         return Some(number(left).and_then(|left| Ok(holds(left.cmp(&number(right)?)))));
     }
     let modified = |path| context.stat(path).ok().map(|found| found.modified);
@@ -111,7 +112,9 @@ impl Expression<'_> {
             let verdict = match word.as_str() {
                 _ if self.depth > MAX_NESTING => Err("nested too deeply".into()),
                 "!" => self.primary().map(|holds| !holds),
-                _ => self.any().and_then(|holds| if self.eat(")") { Ok(holds) } else { Err("closing paren expected".into()) }),
+                _ => self
+                    .any()
+                    .and_then(|holds| if self.eat(")") { Ok(holds) } else { Err("closing paren expected".into()) }),
             };
             self.depth -= 1;
             return verdict;

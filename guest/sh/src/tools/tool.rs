@@ -159,7 +159,9 @@ impl<'a> Tool<'a> {
             Ok(()) => {}
             Err(Failure::Status(status)) => self.status = status,
             Err(Failure::Message(message)) => self.warn(message),
-            Err(Failure::Usage(message)) => self.warn(format!("{message}\nTry '{} --help' for more information.", self.name)),
+            Err(Failure::Usage(message)) => {
+                self.warn(format!("{message}\nTry '{} --help' for more information.", self.name))
+            }
             Err(Failure::Write(errno)) => self.warn(format!("write error: {}", errno.strerror())),
         }
     }

@@ -33,7 +33,11 @@ fn expand(set: &str, length: usize) -> Result<Vec<u8>, String> {
             Some([b'=', byte, b'=']) => Some(vec![*byte]),
             Some(mut repeat) => next_byte(&mut repeat).and_then(|byte| {
                 let count = str::from_utf8(repeat.strip_prefix(b"*")?).ok()?;
-                let count = if count.is_empty() { length.saturating_sub(bytes.len()) } else { count.parse::<u16>().ok()?.into() };
+                let count = if count.is_empty() {
+                    length.saturating_sub(bytes.len())
+                } else {
+                    count.parse::<u16>().ok()?.into()
+                };
                 Some(vec![byte; count])
             }),
             None => None,
@@ -49,7 +53,10 @@ fn expand(set: &str, length: usize) -> Result<Vec<u8>, String> {
             _ => low,
         };
         if high < low {
-            return Err(format!("range-endpoints of '{}-{}' are in reverse collating sequence order", low as char, high as char));
+            return Err(format!(
+                "range-endpoints of '{}-{}' are in reverse collating sequence order",
+                low as char, high as char
+            ));
         }
         bytes.extend(low..=high);
     }
@@ -73,11 +80,14 @@ pub async fn tr(tool: &mut Tool<'_>) -> Outcome {
         table[usize::from(*byte)] = match &second {
             _ if deletes => None,
             Some(second) if arguments.has("t") => Some(*second.get(at).unwrap_or(byte)),
-            Some(second) => Some(*second.get(at).or(second.last()).ok_or("when not truncating set1, string2 must be non-empty")?),
+            Some(second) => {
+                Some(*second.get(at).or(second.last()).ok_or("when not truncating set1, string2 must be non-empty")?)
+            }
             None => Some(*byte),
         };
     }
-    let squeezed: [bool; 256] = std::array::from_fn(|byte| squeezes && second.as_ref().unwrap_or(&first).contains(&(byte as u8)));
+    let squeezed: [bool; 256] =
+        std::array::from_fn(|byte| squeezes && second.as_ref().unwrap_or(&first).contains(&(byte as u8)));
     let mut previous = None;
     let mut translate = |tool: &mut Tool, chunk: &[u8]| {
         let mapped = chunk.iter().filter_map(|byte| table[usize::from(*byte)]);

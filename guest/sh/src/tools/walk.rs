@@ -52,7 +52,9 @@ impl Walk {
         for entry in context.list(&visit.path)?.into_iter().rev() {
             let path = paths::join(&visit.path, &entry.name);
             let file_type = match entry.file_type {
-                FileType::Symlink if self.ancestors.is_some() => context.stat(&path).map_or(entry.file_type, |to| to.file_type),
+                FileType::Symlink if self.ancestors.is_some() => {
+                    context.stat(&path).map_or(entry.file_type, |to| to.file_type)
+                }
                 other => other,
             };
             self.pending.push(Visit { path, depth: visit.depth + 1, file_type, leaving: false });

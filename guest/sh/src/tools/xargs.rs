@@ -69,14 +69,17 @@ pub async fn xargs(tool: &mut Tool<'_>) -> Outcome {
         "0|null a|arg-file: d|delimiter: i|replace? I: L|max-lines: n|max-args: P|max-procs: r|no-run-if-empty t|verbose",
     )?;
     let command = owned(if arguments.operands.is_empty() { &["echo"] } else { &arguments.operands });
-    let marker = arguments.value("I").or(arguments.value("i")).map(|marker| if marker.is_empty() { "{}" } else { marker });
-    let delimiter = arguments.value("d").and_then(|text| unescape(text).bytes().next()).or(arguments.has("0").then_some(0));
+    let marker =
+        arguments.value("I").or(arguments.value("i")).map(|marker| if marker.is_empty() { "{}" } else { marker });
+    let delimiter =
+        arguments.value("d").and_then(|text| unescape(text).bytes().next()).or(arguments.has("0").then_some(0));
     let limit = |key| arguments.number::<usize>(key).map(|most| most.filter(|most| *most > 0).unwrap_or(usize::MAX));
     let (most_words, most_lines) = (limit("n")?, limit("L")?);
     let name = arguments.value("a").unwrap_or("-");
     let mut input = tool.try_input(name).about(name)?;
     let most = if arguments.has("P") { limit("P")?.min(256) } else { 1 };
-    let mut pool = Pool { context: tool.child_context(), running: Vec::new(), most, verbose: arguments.has("t"), started: false };
+    let mut pool =
+        Pool { context: tool.child_context(), running: Vec::new(), most, verbose: arguments.has("t"), started: false };
     if name == "-" {
         pool.context.set_file(0, tool.open("/dev/null", OpenFlags::READ).ok());
     }

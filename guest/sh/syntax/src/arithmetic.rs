@@ -92,7 +92,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn inner(&mut self, text: &str) -> Evaluated {
-        self.nested(true, |this| Evaluator { rest: text, scope: this.scope, depth: this.depth, live: this.live }.whole())
+        self.nested(true, |this| {
+            Evaluator { rest: text, scope: this.scope, depth: this.depth, live: this.live }.whole()
+        })
     }
 
     fn sequence(&mut self) -> Evaluated {

@@ -115,7 +115,8 @@ fn sequence(text: &str) -> Option<Result<Vec<String>, TooLarge>> {
     let padded = [first, last].iter().map(|end| end.trim_start_matches('-')).any(|d| d.len() > 1 && d.starts_with('0'));
     let width = if padded { first.len().max(last.len()) } else { 0 };
     let term = |n: u64| {
-        let value = if from <= to { from.wrapping_add_unsigned(n * step) } else { from.wrapping_sub_unsigned(n * step) };
+        let value =
+            if from <= to { from.wrapping_add_unsigned(n * step) } else { from.wrapping_sub_unsigned(n * step) };
         if letters { char::from(value as u8).to_string() } else { format!("{value:0width$}") }
     };
     Some(Ok((0..=steps).map(term).collect()))

@@ -8,7 +8,10 @@ enum Token {
     Char(char),
     Any,
     Star,
-    Set { negated: bool, members: Vec<Member> },
+    Set {
+        negated: bool,
+        members: Vec<Member>,
+    },
     /// The character before the parenthesis, and the alternatives in it.
     Group(char, Vec<Pattern>),
 }
@@ -123,7 +126,8 @@ impl Token {
             return match self {
                 Token::Star => starts.first().map(|first| boundaries(*first).collect()).unwrap_or_default(),
                 _ => {
-                    let step = |at: &usize| Some(at + text[*at..].chars().next().filter(|c| self.accepts(*c))?.len_utf8());
+                    let step =
+                        |at: &usize| Some(at + text[*at..].chars().next().filter(|c| self.accepts(*c))?.len_utf8());
                     starts.iter().filter_map(step).collect()
                 }
             };

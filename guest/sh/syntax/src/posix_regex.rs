@@ -130,7 +130,13 @@ pub fn translate(pattern: &str, flavor: Flavor) -> Result<String, &'static str> 
             }
             '<' | '>' | 'b' | 'B' | '`' | '\'' if escaped => {
                 out.push('\\');
-                out.push(if c == '`' { 'A' } else if c == '\'' { 'z' } else { c });
+                out.push(if c == '`' {
+                    'A'
+                } else if c == '\'' {
+                    'z'
+                } else {
+                    c
+                });
                 continue;
             }
             '.' if special => out.push(c),

@@ -92,7 +92,9 @@ fn matches_slowly(pattern: &[char], text: &[char]) -> bool {
     match pattern {
         [] => text.is_empty(),
         ['*', rest @ ..] => (0..=text.len()).any(|taken| matches_slowly(rest, &text[taken..])),
-        [first, rest @ ..] => text.first().is_some_and(|c| c == first || *first == '?') && matches_slowly(rest, &text[1..]),
+        [first, rest @ ..] => {
+            text.first().is_some_and(|c| c == first || *first == '?') && matches_slowly(rest, &text[1..])
+        }
     }
 }
 

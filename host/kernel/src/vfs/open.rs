@@ -130,7 +130,11 @@ impl Vfs {
 
 fn open_place(place: &Place, last: Last, mut how: OpenFlags, mode: u32) -> Result<Handle, Errno> {
     if how.contains(OpenFlags::CREATE) && place.ending != Ending::Name {
-        return Err(if place.ending.is_dots() && how.contains(OpenFlags::EXCLUSIVE) { Errno::EEXIST } else { Errno::EISDIR });
+        return Err(if place.ending.is_dots() && how.contains(OpenFlags::EXCLUSIVE) {
+            Errno::EEXIST
+        } else {
+            Errno::EISDIR
+        });
     }
     if how.contains(OpenFlags::DIRECTORY) || place.ending != Ending::Name {
         if place.stat(last)?.file_type != FileType::Directory {

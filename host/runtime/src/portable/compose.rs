@@ -50,8 +50,7 @@ impl Composition {
         interface.export("get-environment", ComponentTypeRef::Func(2));
         let name = "wasi:cli/environment@0.2.0";
         self.component.section(ComponentTypeSection::new().instance(&interface));
-        self.component
-            .section(ComponentImportSection::new().import(name, ComponentTypeRef::Instance(self.types)));
+        self.component.section(ComponentImportSection::new().import(name, ComponentTypeRef::Instance(self.types)));
         self.types += 1;
         let index = self.next_instance();
         self.name(name, index);

@@ -1,13 +1,13 @@
-const { below, pick, repeat, sample } = require('./random.js');
+const { below, pick, repeat, sample } = require("./random.js");
 
-const key = () => pick(['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'toString', '1', '4294967294', Symbol.iterator]);
+const key = () => pick(["a", "b", "c", "d", "e", "f", "g", "h", "toString", "1", "4294967294", Symbol.iterator]);
 const changes = [
   ...repeat(8, () => (object) => Reflect.set(object, key(), below(9))),
   (object) => Reflect.deleteProperty(object, key()),
   (object) => Reflect.defineProperty(object, key(), pick([{ value: 1 }, { get: () => 2, enumerable: true }])),
   (object) => Reflect.setPrototypeOf(object, pick([null, { z: 1 }])),
 ];
-sample('listing and copying', 5000, () => {
+sample("listing and copying", 5000, () => {
   const object = {};
   repeat(below(7), () => pick(changes)(object));
   const copies = [{ ...object }, Object.assign({}, object)];

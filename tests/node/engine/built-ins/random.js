@@ -16,7 +16,7 @@ function attempt(run) {
 function sample(name, count, run) {
   let digest = 0;
   for (let i = 0; i < count; i++) {
-    const text = JSON.stringify(attempt(run)) ?? '';
+    const text = JSON.stringify(attempt(run)) ?? "";
     if (process.env.VERBOSE) console.log(text);
     for (let at = 0; at < text.length; at++) digest = (digest * 31 + text.charCodeAt(at)) | 0;
   }

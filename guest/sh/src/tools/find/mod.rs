@@ -21,15 +21,18 @@ enum Next {
 }
 
 pub async fn find(tool: &mut Tool<'_>) -> Outcome {
-    let (options, words) = tool.args.split_at(tool.args.iter().take_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P")).count());
-    let (roots, expression) = words.split_at(words.iter().take_while(|word| !word.starts_with('-') && *word != "(" && *word != "!").count());
+    let (options, words) =
+        tool.args.split_at(tool.args.iter().take_while(|word| matches!(word.as_str(), "-H" | "-L" | "-P")).count());
+    let (roots, expression) =
+        words.split_at(words.iter().take_while(|word| !word.starts_with('-') && *word != "(" && *word != "!").count());
     let mut program = parse::parse(tool, expression)?;
     let following = options.last().map_or("-P", String::as_str);
     'roots: for root in roots.iter().map(String::as_str).chain(roots.is_empty().then_some(".")) {
         let walk = Walk::new(tool, root, following == "-H", following == "-L").about(format_args!("‘{root}’"));
         let Some(mut walk) = tool.check(walk) else { continue };
         while let Some(visit) = walk.next() {
-            let opens = visit.is_directory() && !visit.leaving && program.most_depth.is_none_or(|most| visit.depth < most);
+            let opens =
+                visit.is_directory() && !visit.leaving && program.most_depth.is_none_or(|most| visit.depth < most);
             let due = if program.contents_first { !opens } else { !visit.leaving };
             let next = match due && visit.depth >= program.least_depth {
                 true => evaluate(tool, &mut program.steps, root, &visit).await?,
@@ -63,7 +66,9 @@ async fn succeeds(tool: &mut Tool<'_>, words: &[String], directory: Option<&str>
 }
 
 async fn run_batch(tool: &mut Tool<'_>, command: &[String], batch: &mut Vec<String>) -> Outcome {
-    if !batch.is_empty() && !succeeds(tool, &[&command[..command.len() - 1], &std::mem::take(batch)].concat(), None).await? {
+    if !batch.is_empty()
+        && !succeeds(tool, &[&command[..command.len() - 1], &std::mem::take(batch)].concat(), None).await?
+    {
         tool.status = 1;
     }
     Ok(())
@@ -96,7 +101,9 @@ async fn evaluate(tool: &mut Tool<'_>, steps: &mut [Step], root: &str, visit: &V
                 Some(_) => mode & *bits != 0 || *bits == 0,
                 None => mode == *bits,
             }),
-            Step::Size { wanted, count, unit } => details(tool).is_ok_and(|found| (found.size.div_ceil(*unit) as i64).cmp(count) == *wanted),
+            Step::Size { wanted, count, unit } => {
+                details(tool).is_ok_and(|found| (found.size.div_ceil(*unit) as i64).cmp(count) == *wanted)
+            }
             Step::Time { which, range } => details(tool).is_ok_and(|found| range.contains(&time(&found, *which))),
             Step::Print(terminator) => {
                 tool.put_line(path.as_bytes(), *terminator);
@@ -165,6 +172,8 @@ fn field(tool: &Tool, root: &str, visit: &Visit, found: &Metadata, letter: u8, r
             };
             date::show(time(found, letter), &date::zone(tool), &template)
         }
-        _ => inspect::describe(tool, path, found, b"aAsUGugih"[b"mMsugUGin".iter().position(|known| *known == letter)?])?,
+        _ => {
+            inspect::describe(tool, path, found, b"aAsUGugih"[b"mMsugUGin".iter().position(|known| *known == letter)?])?
+        }
     })
 }

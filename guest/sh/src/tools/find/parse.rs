@@ -19,24 +19,42 @@ pub enum Step {
     JumpIf(bool, usize),
     Not,
     Constant(bool),
-    Name { pattern: Pattern, whole_path: bool, any_case: bool },
+    Name {
+        pattern: Pattern,
+        whole_path: bool,
+        any_case: bool,
+    },
     Regex(Box<Regex>),
     Type(String),
     Empty,
     Access(Permissions),
     /// `prefix` is that of `-perm -MODE` or `/MODE`, if any.
-    Mode { prefix: Option<char>, bits: u32 },
+    Mode {
+        prefix: Option<char>,
+        bits: u32,
+    },
     /// The size in whole `unit`s, rounded up, compares to `count` as `wanted`.
-    Size { wanted: Ordering, count: i64, unit: u64 },
+    Size {
+        wanted: Ordering,
+        count: i64,
+        unit: u64,
+    },
     /// The time that `which` names by its first letter lies in `range`.
-    Time { which: u8, range: std::ops::Range<i64> },
+    Time {
+        which: u8,
+        range: std::ops::Range<i64>,
+    },
     Print(u8),
     Format(String),
     Delete,
     Prune,
     Quit,
     /// `batch` is present for `{} +`.
-    Run { command: Vec<String>, in_directory: bool, batch: Option<(Vec<String>, usize)> },
+    Run {
+        command: Vec<String>,
+        in_directory: bool,
+        batch: Option<(Vec<String>, usize)>,
+    },
 }
 
 #[derive(Default)]
@@ -71,7 +89,13 @@ pub fn parse(tool: &Tool, words: &[String]) -> Result<Program, String> {
 }
 
 fn comparison(text: &str) -> Result<(Ordering, i64), String> {
-    let wanted = if text.starts_with('+') { Ordering::Greater } else if text.starts_with('-') { Ordering::Less } else { Ordering::Equal };
+    let wanted = if text.starts_with('+') {
+        Ordering::Greater
+    } else if text.starts_with('-') {
+        Ordering::Less
+    } else {
+        Ordering::Equal
+    };
     Ok((wanted, text.trim_start_matches(['+', '-']).parse().map_err(|_| format!("invalid argument `{text}'"))?))
 }
 
@@ -129,13 +153,15 @@ impl<'a> Parser<'a> {
             "-exec" | "-execdir" => {
                 let ends = |at: &usize| self.rest[*at] == ";" || self.rest[*at] == "+" && self.rest[at - 1] == "{}";
                 let end = (1..self.rest.len()).find(ends).ok_or(format!("missing argument to `{name}'"))?;
-                let (command, batch) = (self.rest[..end].to_vec(), (self.rest[end] == "+" && name == "-exec").then(Default::default));
+                let (command, batch) =
+                    (self.rest[..end].to_vec(), (self.rest[end] == "+" && name == "-exec").then(Default::default));
                 self.rest = &self.rest[end + 1..];
                 Step::Run { command, in_directory: name == "-execdir", batch }
             }
             _ if !name.starts_with('-') => return Err(format!("paths must precede expression: `{name}'")),
             _ => {
-                let value = self.rest.split_off_first().ok_or(format!("unknown predicate, or missing argument to `{name}'"))?;
+                let value =
+                    self.rest.split_off_first().ok_or(format!("unknown predicate, or missing argument to `{name}'"))?;
                 self.primary_with(name, value)?
             }
         })
@@ -152,24 +178,36 @@ impl<'a> Parser<'a> {
             "-regex" | "-iregex" => {
                 // Emacs's syntax, the default, is the basic one but for these two.
                 let emacs = value.replace('+', r"\+").replace('?', r"\?").replace(r"\\+", "+").replace(r"\\?", "?");
-                let source = translate(if self.regex_type.is_some() { value } else { &emacs }, self.regex_type.unwrap_or(Flavor::Basic))?;
+                let source = translate(
+                    if self.regex_type.is_some() { value } else { &emacs },
+                    self.regex_type.unwrap_or(Flavor::Basic),
+                )?;
                 Step::Regex(Box::new(Regex::build(&format!("^(?:{source})$"), Flavor::Basic, any_case, false)?))
             }
-            "-type" if value.split(',').all(|letter| letter.len() == 1 && "fdlcbps".contains(letter)) => Step::Type(value.into()),
+            "-type" if value.split(',').all(|letter| letter.len() == 1 && "fdlcbps".contains(letter)) => {
+                Step::Type(value.into())
+            }
             "-type" => return Err(invalid()),
             "-perm" => {
                 let prefix = value.chars().next().filter(|c| matches!(c, '-' | '/'));
-                Step::Mode { prefix, bits: modes::apply(&value[usize::from(prefix.is_some())..], 0, false, 0).ok_or_else(invalid)? }
+                Step::Mode {
+                    prefix,
+                    bits: modes::apply(&value[usize::from(prefix.is_some())..], 0, false, 0).ok_or_else(invalid)?,
+                }
             }
             "-size" => {
                 let units = [("c", 1), ("k", 1 << 10), ("M", 1 << 20), ("G", 1 << 30), ("b", 512), ("", 512)];
-                let (count, unit) = units.into_iter().find_map(|(suffix, unit)| Some((value.strip_suffix(suffix)?, unit))).ok_or_else(invalid)?;
+                let (count, unit) = units
+                    .into_iter()
+                    .find_map(|(suffix, unit)| Some((value.strip_suffix(suffix)?, unit)))
+                    .ok_or_else(invalid)?;
                 comparison(count).map(|(wanted, count)| Step::Size { wanted, count, unit })?
             }
             "-mtime" | "-atime" | "-ctime" | "-mmin" | "-amin" | "-cmin" => {
                 let ((wanted, count), days) = (comparison(value)?, name.ends_with("time"));
                 let now = date::nanoseconds(&date::now(self.tool));
-                let ago = |count: i64| now.saturating_sub(count.saturating_mul(if days { 1440 * MINUTE } else { MINUTE }));
+                let ago =
+                    |count: i64| now.saturating_sub(count.saturating_mul(if days { 1440 * MINUTE } else { MINUTE }));
                 // An age in days is rounded down, and one in minutes up.
                 let oldest = count.saturating_add(days.into());
                 let range = match wanted {
@@ -179,14 +217,22 @@ impl<'a> Parser<'a> {
                 };
                 Step::Time { which: name.as_bytes()[1], range }
             }
-            "-newer" => Step::Time { which: b'm', range: self.tool.stat(value).about(format_args!("‘{value}’"))?.modified + 1..i64::MAX },
-            "-newermt" => Step::Time { which: b'm', range: date::nanoseconds(&date::parse(value, &date::now(self.tool))?).saturating_add(1)..i64::MAX },
+            "-newer" => Step::Time {
+                which: b'm',
+                range: self.tool.stat(value).about(format_args!("‘{value}’"))?.modified + 1..i64::MAX,
+            },
+            "-newermt" => Step::Time {
+                which: b'm',
+                range: date::nanoseconds(&date::parse(value, &date::now(self.tool))?).saturating_add(1)..i64::MAX,
+            },
             "-printf" => Step::Format(unescape(value)),
             _ => {
                 match name {
                     "-mindepth" => self.program.least_depth = value.parse().map_err(|_| invalid())?,
                     "-maxdepth" => self.program.most_depth = Some(value.parse().map_err(|_| invalid())?),
-                    "-regextype" if value.contains("extended") || value.ends_with("egrep") => self.regex_type = Some(Flavor::Extended),
+                    "-regextype" if value.contains("extended") || value.ends_with("egrep") => {
+                        self.regex_type = Some(Flavor::Extended)
+                    }
                     "-regextype" => self.regex_type = (value != "emacs").then_some(Flavor::Basic),
                     _ => return Err(format!("unknown predicate `{name}'")),
                 }

@@ -47,7 +47,9 @@ impl<'a> Editor<'a> {
     pub fn new(tool: &Tool, commands: &'a [Command], quiet: bool, end: u8) -> Outcome<Editor<'a>> {
         let mut files = Vec::new();
         for command in commands {
-            if let Action::With(b'w', name) | Action::Substitute(Substitution { write: Some(name), .. }) = &command.action {
+            if let Action::With(b'w', name) | Action::Substitute(Substitution { write: Some(name), .. }) =
+                &command.action
+            {
                 files.push((name.as_str(), tool.create(name, false).about(format_args!("couldn't open file {name}"))?));
             }
         }
@@ -74,7 +76,8 @@ impl<'a> Editor<'a> {
     /// Edits the files `names` as one stream.
     pub async fn run(&mut self, tool: &mut Tool<'_>, names: &'a [&'a str]) -> Outcome {
         (self.unread, self.input, self.line_number, self.unterminated_output) = (names, None, 0, false);
-        self.ranges = self.commands.iter().map(|command| matches!(command.from, Some(Address::Line(0))).then_some(0)).collect();
+        self.ranges =
+            self.commands.iter().map(|command| matches!(command.from, Some(Address::Line(0))).then_some(0)).collect();
         let mut ending = Ending::Print;
         while self.quit.is_none() && (ending == Ending::Restart || self.read(tool, false).await?) {
             ending = self.cycle(tool).await?;
@@ -102,7 +105,11 @@ impl<'a> Editor<'a> {
         let found = self.has_line(tool).await?;
         let Some(input) = self.input.as_mut().filter(|_| found) else { return Ok(false) };
         let line = input.line(tool, self.end).await?.unwrap_or_default();
-        if append { self.pattern.push(self.end) } else { self.pattern.clear() }
+        if append {
+            self.pattern.push(self.end)
+        } else {
+            self.pattern.clear()
+        }
         self.pattern.extend_from_slice(chomp(line, self.end));
         (self.terminated, self.line_number) = (line.last() == Some(&self.end), self.line_number + 1);
         self.replaced &= append;
@@ -302,7 +309,11 @@ fn replace(pieces: &[Piece], text: &[u8], groups: &[Option<Range<usize>>], out: 
             Piece::Text(bytes) => &bytes[..],
             Piece::Group(number) => &text[groups.get(*number).cloned().flatten().unwrap_or_default()],
             Piece::Case(letter) => {
-                if letter.is_ascii_lowercase() { once = Some(*letter) } else { lasting = *letter }
+                if letter.is_ascii_lowercase() {
+                    once = Some(*letter)
+                } else {
+                    lasting = *letter
+                }
                 continue;
             }
         };

@@ -33,9 +33,11 @@ pub async fn sed(tool: &mut Tool<'_>) -> Outcome {
     }
     let text = parts.join("\n");
     let commands = script::parse(&text, if arguments.has("E") { Flavor::Extended } else { Flavor::Basic })?;
-    let mut editor = Editor::new(tool, &commands, arguments.has("n") || text.starts_with("#n\n"), arguments.terminator())?;
+    let mut editor =
+        Editor::new(tool, &commands, arguments.has("n") || text.starts_with("#n\n"), arguments.terminator())?;
     let in_place = arguments.value("i");
-    let names = if in_place.is_some() { arguments.required().map_err(|_| "no input files")? } else { arguments.inputs() };
+    let names =
+        if in_place.is_some() { arguments.required().map_err(|_| "no input files")? } else { arguments.inputs() };
     tool.trouble = 2;
     for names in names.chunks(if in_place.is_some() || arguments.has("s") { 1 } else { names.len() }) {
         match in_place {
@@ -60,7 +62,8 @@ async fn edit_in_place<'a>(tool: &mut Tool<'_>, editor: &mut Editor<'a>, name: &
         return Err(format!("couldn't edit {name}: not a regular file").into());
     }
     let prefix = paths::join(paths::parent(name), "sed");
-    let (temporary, file) = unique(&prefix, 6, "", |path| create_private(tool, path)).about(format_args!("couldn't edit {name}"))?;
+    let (temporary, file) =
+        unique(&prefix, 6, "", |path| create_private(tool, path)).about(format_args!("couldn't edit {name}"))?;
     tool.flush().await?;
     let (outer, earlier) = (tool.set_file(1, Some(file)), std::mem::take(&mut tool.status));
     let outcome = editor.run(tool, std::slice::from_ref(name)).await.and(tool.flush().await);

@@ -41,12 +41,19 @@ pub enum Action {
     /// `{`, with the index of the command after its `}`.
     Block(usize),
     /// `b`, or `t` and `T` by whether something must have been replaced.
-    Branch { if_replaced: Option<bool>, label: String, target: usize },
+    Branch {
+        if_replaced: Option<bool>,
+        label: String,
+        target: usize,
+    },
     Substitute(Substitution),
     Transliterate(Vec<(char, char)>),
     /// A command that takes text or a file name, by its letter.
     With(u8, String),
-    Quit { print: bool, status: u8 },
+    Quit {
+        print: bool,
+        status: u8,
+    },
     /// Any other command, by its letter.
     Plain(u8),
 }
@@ -67,7 +74,9 @@ type Parsed<T> = Result<T, String>;
 
 pub fn parse(script: &str, flavor: Flavor) -> Parsed<Vec<Command>> {
     let mut reader = Reader { rest: script, flavor };
-    reader.commands().map_err(|message| format!("-e expression #1, char {}: {message}", script.len() - reader.rest.len()))
+    reader
+        .commands()
+        .map_err(|message| format!("-e expression #1, char {}: {message}", script.len() - reader.rest.len()))
 }
 
 impl<'a> Reader<'a> {
@@ -126,7 +135,11 @@ impl<'a> Reader<'a> {
         labels.push(("", commands.len()));
         for command in &mut commands {
             if let Action::Branch { label, target, .. } = &mut command.action {
-                *target = labels.iter().find(|(name, _)| name == label).ok_or(format!("can't find label for jump to `{label}'"))?.1;
+                *target = labels
+                    .iter()
+                    .find(|(name, _)| name == label)
+                    .ok_or(format!("can't find label for jump to `{label}'"))?
+                    .1;
             }
         }
         if open.is_empty() { Ok(commands) } else { Err("unmatched `{'".into()) }
@@ -134,14 +147,19 @@ impl<'a> Reader<'a> {
 
     fn command(&mut self) -> Parsed<Command> {
         let from = self.address()?;
-        let to = if from.is_some() && self.blanks().eat(",") { Some(self.address()?.ok_or("unexpected `,'")?) } else { None };
+        let to = if from.is_some() && self.blanks().eat(",") {
+            Some(self.address()?.ok_or("unexpected `,'")?)
+        } else {
+            None
+        };
         let negated = self.blanks().eat("!");
         let action = match self.blanks().next().ok_or("missing command")? {
             '{' => Action::Block(0),
             's' => Action::Substitute(self.substitution()?),
             'y' => {
                 let delimiter = self.next().unwrap_or_default();
-                let mut set = || self.delimited(delimiter, false).map(|text| unescape(&text)).ok_or("unterminated `y' command");
+                let mut set =
+                    || self.delimited(delimiter, false).map(|text| unescape(&text)).ok_or("unterminated `y' command");
                 let (from, to) = (set()?, set()?);
                 if from.chars().count() != to.chars().count() {
                     return Err("strings for `y' command are different lengths".into());
@@ -154,7 +172,9 @@ impl<'a> Reader<'a> {
             }
             letter @ ('a' | 'i' | 'c') => Action::With(letter as u8, self.text()?),
             letter @ ('r' | 'w') => Action::With(letter as u8, self.rest_of_line()),
-            letter @ ('q' | 'Q') => Action::Quit { print: letter == 'q', status: self.blanks().number().unwrap_or(0) as u8 },
+            letter @ ('q' | 'Q') => {
+                Action::Quit { print: letter == 'q', status: self.blanks().number().unwrap_or(0) as u8 }
+            }
             letter if "=dDFgGhHlnNpPxz".contains(letter) => Action::Plain(letter as u8),
             other => return Err(format!("unknown command: `{other}'")),
         };
@@ -182,7 +202,9 @@ impl<'a> Reader<'a> {
         let any_case = flags.contains(['i', 'I']);
         Ok(match pattern {
             "" => None,
-            _ if flags.contains(['m', 'M']) => Some(Regex::build(&translate(pattern, self.flavor)?, self.flavor, any_case, true)?.into()),
+            _ if flags.contains(['m', 'M']) => {
+                Some(Regex::build(&translate(pattern, self.flavor)?, self.flavor, any_case, true)?.into())
+            }
             _ => Some(Regex::cached(pattern, self.flavor, any_case)?),
         })
     }
@@ -240,7 +262,14 @@ impl<'a> Reader<'a> {
             }
         }
         let occurrence = flags.trim_matches(char::is_alphabetic).parse().unwrap_or(1);
-        Ok(Substitution { regex, replacement, occurrence, global: flags.contains('g'), print: flags.contains('p'), write })
+        Ok(Substitution {
+            regex,
+            replacement,
+            occurrence,
+            global: flags.contains('g'),
+            print: flags.contains('p'),
+            write,
+        })
     }
 
     /// What `a`, `i` and `c` add.
