@@ -14,10 +14,12 @@ import { checkPrime, checkPrimeSync, generatePrime, generatePrimeSync } from "in
 import * as random from "internal/crypto/random";
 import * as rsaCipher from "internal/crypto/rsa_cipher";
 import { Sign, sign, Verify, verify } from "internal/crypto/sign";
+import { Certificate } from "internal/crypto/spkac";
 import { webcrypto } from "internal/crypto/web";
 import { X509Certificate } from "internal/crypto/x509";
 import { defineHidden } from "internal/define";
 import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
+import { getOption } from "internal/options";
 import { unavailableFunctions } from "internal/unavailable";
 import { deprecate } from "internal/util/deprecate";
 
@@ -54,6 +56,7 @@ function factoryOf<Args extends unknown[], T>(Class: new (...args: Args) => T): 
 }
 
 const crypto = {
+  Certificate,
   Cipheriv,
   createCipheriv: factoryOf(Cipheriv),
   Decipheriv,
@@ -74,7 +77,7 @@ const crypto = {
   createVerify: factoryOf(Verify),
   ...random,
   ...rsaCipher,
-  ...unavailableFunctions("crypto", ["Certificate", "decapsulate", "encapsulate", "setEngine"]),
+  ...unavailableFunctions("crypto", ["decapsulate", "encapsulate", "setEngine"]),
   argon2,
   argon2Sync,
   checkPrime,
@@ -113,11 +116,16 @@ const crypto = {
   webcrypto,
   X509Certificate,
 };
-defineHidden(crypto, {
-  fips: 0,
-  prng: random.randomBytes,
-  pseudoRandomBytes: random.randomBytes,
-  rng: random.randomBytes,
-});
+defineHidden(crypto, { fips: 0 });
+for (const name of ["prng", "pseudoRandomBytes", "rng"]) {
+  const deprecated = deprecate(random.randomBytes, `crypto.${name} is deprecated.`, "DEP0115");
+  Object.defineProperty(crypto, name, {
+    configurable: true,
+    get: () => (getOption("--pending-deprecation") ? deprecated : random.randomBytes),
+    set(value: unknown) {
+      Object.defineProperty(crypto, name, { value, writable: true, enumerable: true });
+    },
+  });
+}
 
 export default crypto;

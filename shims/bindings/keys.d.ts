@@ -5,12 +5,15 @@ declare module "binding:keys" {
     readonly rsaKey: unique symbol;
   }
 
-  /** public [secret], expand or compress [point], sign [secret, input], verify [point, input, signature], agree [secret, point]. */
+  /** largest [] (scalar), public [secret], expand or compress [point], sign [secret, input], verify [point, input, signature], agree [secret, point]. */
   export function onCurve(
     name: string,
-    operation: "public" | "expand" | "compress" | "sign" | "verify" | "agree",
+    operation: "largest" | "public" | "expand" | "compress" | "sign" | "verify" | "agree",
     inputs: Uint8Array[],
   ): Result;
+
+  /** sign [p, q, g, y, secret, digest], verify [p, q, g, y, digest, signature]. */
+  export function withDsa(operation: "sign" | "verify", inputs: Uint8Array[]): Result;
 
   /** From `n` and `e`, which for a private key are followed by `d`, `p` and `q`. */
   export function rsaKey(numbers: Uint8Array[]): RsaKey | undefined;
@@ -32,5 +35,7 @@ declare module "binding:keys" {
   /** As long as `modulus`, which must be odd. */
   export function power(base: Uint8Array, exponent: Uint8Array, modulus: Uint8Array): Result;
   export function isPrime(candidate: Uint8Array, safe: boolean): boolean;
+  /** Among `count` numbers that are `step` apart, the last of which fits the length of `start`. */
+  export function firstPrime(start: Uint8Array, step: Uint8Array, count: number, safe: boolean): Result;
   export function randomPrime(bits: number, safe: boolean): Result;
 }

@@ -1,13 +1,15 @@
-//! Authenticated ciphers. Node gives out their text piece by piece, before the tag is known, which the
-//! one-shot AEAD crates cannot do: so these join the stream ciphers and MACs that those are made of.
+//! Authenticated ciphers. Node gives out the text of GCM and ChaCha20-Poly1305 piece by piece, before the tag is
+//! known, which the one-shot AEAD crates cannot do: so those two join the stream ciphers and MACs of those crates.
 
+use aes::cipher::{Block, InnerIvInit, KeyInit, KeyIvInit, StreamCipher, consts};
+use ccm::AeadInOut;
 use chacha20::ChaCha20;
-use chacha20::cipher::{KeyInit, KeyIvInit, StreamCipher};
 use ghash::GHash;
 use ghash::universal_hash::UniversalHash;
 use poly1305::Poly1305;
 
-use crate::cipher::{Blocks, Cipher, Counter, xor};
+use crate::block::Aes;
+use crate::cipher::{Cipher, xor};
 
 const BLOCK: usize = 16;
 
@@ -35,7 +37,7 @@ impl<Stream, Mac: UniversalHash> Authenticated<Stream, Mac> {
     }
 }
 
-impl<Stream: Cipher, Mac: UniversalHash + Clone> Cipher for Authenticated<Stream, Mac> {
+impl<Stream: StreamCipher, Mac: UniversalHash + Clone> Cipher for Authenticated<Stream, Mac> {
     fn authenticate(&mut self, data: &[u8]) {
         self.lengths[0] += data.len() as u64;
         self.absorb(data);
@@ -51,10 +53,10 @@ impl<Stream: Cipher, Mac: UniversalHash + Clone> Cipher for Authenticated<Stream
             return None;
         }
         if self.encrypts {
-            self.stream.process(data)?;
+            self.stream.try_apply_keystream(data).ok()?;
         }
         self.absorb(data);
-        if self.encrypts { Some(()) } else { self.stream.process(data) }
+        if self.encrypts { Some(()) } else { self.stream.try_apply_keystream(data).ok() }
     }
 
     fn tag(&mut self) -> Vec<u8> {
@@ -67,10 +69,10 @@ impl<Stream: Cipher, Mac: UniversalHash + Clone> Cipher for Authenticated<Stream
     }
 }
 
-pub fn gcm(blocks: Box<dyn Blocks>, iv: &[u8], encrypts: bool) -> Option<Box<dyn Cipher>> {
-    let mut hash_key = [0; BLOCK];
-    blocks.encrypt(&mut hash_key);
-    let mac = GHash::new_from_slice(&hash_key).ok()?;
+pub fn gcm(aes: Aes, iv: &[u8], encrypts: bool) -> Option<Box<dyn Cipher>> {
+    let mut hash_key = [Block::<Aes>::default()];
+    aes.seal(&mut hash_key);
+    let mac = GHash::new_from_slice(&hash_key[0]).ok()?;
     let first = if iv.len() == 12 {
         [iv, &[0, 0, 0, 1]].concat()
     } else {
@@ -79,23 +81,17 @@ pub fn gcm(blocks: Box<dyn Blocks>, iv: &[u8], encrypts: bool) -> Option<Box<dyn
         hash.update_padded(&(iv.len() as u128 * 8).to_be_bytes());
         hash.finalize().to_vec()
     };
-    let mut stream = Counter::new(blocks, first.try_into().ok()?, 32);
+    let mut stream = ctr::Ctr32BE::from_core(ctr::CtrCore::inner_iv_slice_init(aes, &first).ok()?);
     let mut mask = [0; BLOCK];
-    stream.process(&mut mask)?;
+    stream.apply_keystream(&mut mask);
     let encode_length = |bytes: u64| (bytes * 8).to_be_bytes();
     Some(Box::new(Authenticated { stream, mac, encrypts, unhashed: Vec::new(), lengths: [0; 2], encode_length, mask }))
-}
-
-impl Cipher for ChaCha20 {
-    fn process(&mut self, data: &mut [u8]) -> Option<()> {
-        self.try_apply_keystream(data).ok()
-    }
 }
 
 pub fn chacha20_poly1305(key: &[u8], nonce: &[u8], encrypts: bool) -> Option<Box<dyn Cipher>> {
     let mut stream = ChaCha20::new_from_slices(key, nonce).ok()?;
     let mut first = [0; 64];
-    stream.process(&mut first)?;
+    stream.apply_keystream(&mut first);
     let mac = Poly1305::new_from_slice(&first[..32]).ok()?;
     let encode_length = u64::to_le_bytes;
     Some(Box::new(Authenticated {
@@ -109,50 +105,39 @@ pub fn chacha20_poly1305(key: &[u8], nonce: &[u8], encrypts: bool) -> Option<Box
     }))
 }
 
-/// CCM (RFC 3610), whose MAC starts with the length of the whole message.
 struct Ccm {
-    stream: Counter,
+    aes: Aes,
     nonce: Vec<u8>,
     tag_length: usize,
     encrypts: bool,
     associated: Vec<u8>,
-    tag: Vec<u8>,
 }
 
-pub fn ccm(blocks: Box<dyn Blocks>, nonce: &[u8], tag_length: usize, encrypts: bool) -> Option<Box<dyn Cipher>> {
-    if !(7..=13).contains(&nonce.len()) || !(4..=16).contains(&tag_length) {
-        return None;
-    }
-    let mut first = [0; BLOCK];
-    first[0] = 14 - nonce.len() as u8;
-    first[1..][..nonce.len()].copy_from_slice(nonce);
-    let stream = Counter::new(blocks, first, 64);
-    Some(Box::new(Ccm { stream, nonce: nonce.to_vec(), tag_length, encrypts, associated: Vec::new(), tag: Vec::new() }))
+pub fn ccm(aes: Aes, nonce: &[u8], tag_length: usize, encrypts: bool) -> Option<Box<dyn Cipher>> {
+    Some(Box::new(Ccm { aes, nonce: nonce.to_vec(), tag_length, encrypts, associated: Vec::new() }))
+}
+
+/// Evaluates `$body` with `$size` as the type-level number, among those listed, that `$length` equals.
+macro_rules! with_size {
+    ($length:expr, [$($known:ident)*], $size:ident => $body:expr) => {
+        match $length {
+            $(length if length == <consts::$known as aes::cipher::typenum::Unsigned>::USIZE => {
+                type $size = consts::$known;
+                $body
+            })*
+            _ => None,
+        }
+    };
 }
 
 impl Ccm {
-    fn mac(&self, message: &[u8]) -> Option<[u8; BLOCK]> {
-        let length = (message.len() as u64).to_be_bytes();
-        let (excess, length) = length.split_at(self.nonce.len() - 7);
-        if excess.iter().any(|&byte| byte != 0) {
-            return None;
+    fn run<Mode: AeadInOut>(&self, mode: Mode, text: &mut [u8], tag: &mut [u8]) -> Option<()> {
+        let nonce = self.nonce.as_slice().try_into().ok()?;
+        if !self.encrypts {
+            return mode.decrypt_inout_detached(nonce, &self.associated, text.into(), (&*tag).try_into().ok()?).ok();
         }
-        let flags = u8::from(!self.associated.is_empty()) << 6
-            | (self.tag_length as u8 / 2 - 1) << 3
-            | (length.len() as u8 - 1);
-        let mut header = [&[flags], &self.nonce[..], length].concat();
-        match self.associated.len() as u32 {
-            0 => {}
-            short @ ..0xff00 => header.extend((short as u16).to_be_bytes()),
-            long => header.extend([0xff, 0xfe].into_iter().chain(long.to_be_bytes())),
-        }
-        header.extend(&self.associated);
-        let mut state = [0; BLOCK];
-        for block in header.chunks(BLOCK).chain(message.chunks(BLOCK)) {
-            xor(&mut state, block);
-            self.stream.blocks.encrypt(&mut state);
-        }
-        Some(state)
+        tag.copy_from_slice(&mode.encrypt_inout_detached(nonce, &self.associated, text.into()).ok()?);
+        Some(())
     }
 }
 
@@ -162,17 +147,11 @@ impl Cipher for Ccm {
     }
 
     fn process(&mut self, data: &mut [u8]) -> Option<()> {
-        let mut tag = [0; BLOCK];
-        self.stream.process(&mut tag)?;
-        if !self.encrypts {
-            self.stream.process(data)?;
-        }
-        xor(&mut tag, &self.mac(data)?);
-        self.tag = tag.to_vec();
-        if self.encrypts { self.stream.process(data) } else { Some(()) }
-    }
-
-    fn tag(&mut self) -> Vec<u8> {
-        self.tag.clone()
+        let (text, tag) = data.split_at_mut(data.len().checked_sub(self.tag_length)?);
+        with_size!(tag.len(), [U4 U6 U8 U10 U12 U14 U16], Tag => {
+            with_size!(self.nonce.len(), [U7 U8 U9 U10 U11 U12 U13], Nonce => {
+                self.run(ccm::Ccm::<&Aes, Tag, Nonce>::from(&self.aes), text, tag)
+            })
+        })
     }
 }

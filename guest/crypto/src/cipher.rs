@@ -1,11 +1,17 @@
-//! Block ciphers and their plain modes. The modes take the cipher as a trait object, so that each is
-//! compiled once and not once for every key size.
+//! Ciphers and their modes, by name.
 
-use aes::cipher::{Block, BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
+use aes::cipher::{
+    Block, BlockCipherDecrypt, BlockCipherEncrypt, BlockModeDecrypt, BlockModeEncrypt, InnerIvInit, KeyInit,
+    StreamCipher,
+};
+
+use crate::aead;
+use crate::block::Aes;
 
 /// Encryption or decryption that is under way.
 pub trait Cipher {
-    /// In place. ECB and CBC take whole blocks, and CCM its whole message. `None` if it is too long.
+    /// In place. ECB and CBC take whole blocks, and CCM its whole message, followed by its tag or room for it.
+    /// `None` if it is too long, or if CCM finds it forged.
     fn process(&mut self, data: &mut [u8]) -> Option<()>;
 
     /// Adds associated data, before any is processed.
@@ -16,160 +22,88 @@ pub trait Cipher {
     }
 }
 
-pub trait Blocks {
-    fn size(&self) -> usize;
-    fn encrypt(&self, data: &mut [u8]);
-    fn decrypt(&self, data: &mut [u8]);
-}
+/// A mode that authenticates nothing.
+struct Plain<Step>(Step);
 
-impl<C: BlockCipherEncrypt + BlockCipherDecrypt> Blocks for C {
-    fn size(&self) -> usize {
-        C::block_size()
-    }
-
-    fn encrypt(&self, data: &mut [u8]) {
-        self.encrypt_blocks(Block::<C>::slice_as_chunks_mut(data).0);
-    }
-
-    fn decrypt(&self, data: &mut [u8]) {
-        self.decrypt_blocks(Block::<C>::slice_as_chunks_mut(data).0);
+impl<Step: FnMut(&mut [u8])> Cipher for Plain<Step> {
+    fn process(&mut self, data: &mut [u8]) -> Option<()> {
+        self.0(data);
+        Some(())
     }
 }
 
-pub fn blocks(family: &str, key: &[u8]) -> Option<Box<dyn Blocks>> {
-    Some(match (family, key.len()) {
-        ("aes", 16) => Box::new(aes::Aes128::new_from_slice(key).ok()?),
-        ("aes", 24) => Box::new(aes::Aes192::new_from_slice(key).ok()?),
-        ("aes", 32) => Box::new(aes::Aes256::new_from_slice(key).ok()?),
-        ("des", 16) => Box::new(des::TdesEde2::new_from_slice(key).ok()?),
-        ("des", 24) => Box::new(des::TdesEde3::new_from_slice(key).ok()?),
-        _ => return None,
-    })
+fn plain(step: impl FnMut(&mut [u8]) + 'static) -> Box<dyn Cipher> {
+    Box::new(Plain(step))
 }
 
 pub(crate) fn xor(data: &mut [u8], with: &[u8]) {
     data.iter_mut().zip(with).for_each(|(byte, other)| *byte ^= other);
 }
 
-/// The counter mode of a 16-byte cipher, in which only the low `bits` count.
-pub struct Counter {
-    pub(crate) blocks: Box<dyn Blocks>,
-    next: u128,
-    mask: u128,
-    /// Several blocks are made at a time, which bit-sliced AES does for the price of one.
-    stream: [u8; 128],
-    used: usize,
-}
-
-impl Counter {
-    pub fn new(blocks: Box<dyn Blocks>, first: [u8; 16], bits: u32) -> Counter {
-        Counter {
-            blocks,
-            next: u128::from_be_bytes(first),
-            mask: u128::MAX >> (128 - bits.clamp(1, 128)),
-            stream: [0; 128],
-            used: 128,
-        }
-    }
-}
-
-impl Cipher for Counter {
-    fn process(&mut self, mut data: &mut [u8]) -> Option<()> {
-        while !data.is_empty() {
-            if self.used == self.stream.len() {
-                for block in self.stream.chunks_exact_mut(16) {
-                    block.copy_from_slice(&self.next.to_be_bytes());
-                    self.next = (self.next & !self.mask) | (self.next.wrapping_add(1) & self.mask);
-                }
-                self.blocks.encrypt(&mut self.stream);
-                self.used = 0;
-            }
-            let (now, later) = data.split_at_mut(data.len().min(self.stream.len() - self.used));
-            xor(now, &self.stream[self.used..]);
-            self.used += now.len();
-            data = later;
-        }
-        Some(())
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
-    Ecb,
-    Cbc,
-    Cfb,
-    Cfb8,
-    Ofb,
-}
-
-pub struct Chained {
-    blocks: Box<dyn Blocks>,
-    mode: Mode,
+/// `tag_length` is CCM's.
+pub fn named(
+    family: &str,
+    mode: &str,
+    key: &[u8],
+    iv: &[u8],
+    tag_length: usize,
     encrypts: bool,
-    register: Vec<u8>,
-    /// How many bytes of the register CFB or OFB has used.
-    used: usize,
-}
-
-impl Chained {
-    pub fn new(blocks: Box<dyn Blocks>, mode: Mode, iv: &[u8], encrypts: bool) -> Option<Chained> {
-        (mode == Mode::Ecb || iv.len() == blocks.size()).then(|| Chained {
-            blocks,
-            mode,
-            encrypts,
-            register: iv.to_vec(),
-            used: 0,
-        })
-    }
-
-    fn feed_back(&mut self, byte: &mut u8) {
-        let input = *byte;
-        if self.mode == Mode::Cfb8 {
-            let mut stream = self.register.clone();
-            self.blocks.encrypt(&mut stream);
-            *byte ^= stream[0];
-            self.register.remove(0);
-            return self.register.push(if self.encrypts { *byte } else { input });
-        }
-        if self.used == 0 {
-            self.blocks.encrypt(&mut self.register);
-        }
-        *byte ^= self.register[self.used];
-        if self.mode == Mode::Cfb {
-            self.register[self.used] = if self.encrypts { *byte } else { input };
-        }
-        self.used = (self.used + 1) % self.register.len();
+) -> Option<Box<dyn Cipher>> {
+    match (family, mode) {
+        ("chacha20", _) => aead::chacha20_poly1305(key, iv, encrypts),
+        ("des", _) if key.len() == 16 => in_blocks(des::TdesEde2::new_from_slice(key).ok()?, mode, iv, encrypts),
+        ("des", _) => in_blocks(des::TdesEde3::new_from_slice(key).ok()?, mode, iv, encrypts),
+        ("aes", "gcm") => aead::gcm(Aes::new(key)?, iv, encrypts),
+        ("aes", "ccm") => aead::ccm(Aes::new(key)?, iv, tag_length, encrypts),
+        ("aes", "wrap") => Some(Box::new(KeyWrap { aes: Aes::new(key)?, encrypts })),
+        ("aes", "ecb" | "cbc") => in_blocks(Aes::new(key)?, mode, iv, encrypts),
+        ("aes", _) => in_bytes(Aes::new(key)?, mode, iv.try_into().ok()?, encrypts),
+        _ => None,
     }
 }
 
-impl Cipher for Chained {
-    fn process(&mut self, data: &mut [u8]) -> Option<()> {
-        match (self.mode, self.encrypts) {
-            (Mode::Ecb, true) => self.blocks.encrypt(data),
-            (Mode::Ecb, false) => self.blocks.decrypt(data),
-            (Mode::Cbc, true) => {
-                for block in data.chunks_exact_mut(self.register.len()) {
-                    xor(block, &self.register);
-                    self.blocks.encrypt(block);
-                    self.register.copy_from_slice(block);
-                }
-            }
-            (Mode::Cbc, false) => {
-                let mut sealed = [&self.register, &*data].concat();
-                self.blocks.decrypt(data);
-                xor(data, &sealed);
-                self.register = sealed.split_off(data.len());
-            }
-            _ => data.iter_mut().for_each(|byte| self.feed_back(byte)),
+fn in_blocks<C>(cipher: C, mode: &str, iv: &[u8], encrypts: bool) -> Option<Box<dyn Cipher>>
+where
+    C: BlockCipherEncrypt + BlockCipherDecrypt + 'static,
+{
+    Some(match (mode, encrypts) {
+        ("ecb", true) => plain(move |data| cipher.encrypt_blocks(Block::<C>::slice_as_chunks_mut(data).0)),
+        ("ecb", false) => plain(move |data| cipher.decrypt_blocks(Block::<C>::slice_as_chunks_mut(data).0)),
+        ("cbc", true) => {
+            let mut mode = cbc::Encryptor::inner_iv_slice_init(cipher, iv).ok()?;
+            plain(move |data| mode.encrypt_blocks(Block::<C>::slice_as_chunks_mut(data).0))
         }
-        Some(())
+        ("cbc", false) => {
+            let mut mode = cbc::Decryptor::inner_iv_slice_init(cipher, iv).ok()?;
+            plain(move |data| mode.decrypt_blocks(Block::<C>::slice_as_chunks_mut(data).0))
+        }
+        _ => return None,
+    })
+}
+
+fn in_bytes(aes: Aes, mode: &str, iv: &Block<Aes>, encrypts: bool) -> Option<Box<dyn Cipher>> {
+    macro_rules! running {
+        ($start:expr, $step:ident) => {{
+            let mut mode = $start;
+            plain(move |data| mode.$step(data))
+        }};
     }
+    Some(match (mode, encrypts) {
+        ("ctr", _) => running!(ctr::Ctr128BE::from_core(ctr::CtrCore::inner_iv_init(aes, iv)), apply_keystream),
+        ("ofb", _) => running!(ofb::Ofb::from_core(ofb::OfbCore::inner_iv_init(aes, iv)), apply_keystream),
+        ("cfb", true) => running!(cfb_mode::BufEncryptor::inner_iv_init(aes, iv), encrypt),
+        ("cfb", false) => running!(cfb_mode::BufDecryptor::inner_iv_init(aes, iv), decrypt),
+        ("cfb8", true) => running!(cfb8::Encryptor::inner_iv_init(aes, iv), encrypt),
+        ("cfb8", false) => running!(cfb8::Decryptor::inner_iv_init(aes, iv), decrypt),
+        _ => return None,
+    })
 }
 
 /// AES key wrap (RFC 3394), in place, on an 8-byte check value that the key follows.
-pub struct KeyWrap {
-    pub blocks: Box<dyn Blocks>,
-    pub encrypts: bool,
+/// Node lets the caller choose that value, which the `aes-kw` crate fixes.
+struct KeyWrap {
+    aes: Aes,
+    encrypts: bool,
 }
 
 impl Cipher for KeyWrap {
@@ -181,11 +115,11 @@ impl Cipher for KeyWrap {
             let (part, number) = (&mut key[step % count * 8..][..8], (step as u64 + 1).to_be_bytes());
             let mut block = [&*check, &*part].concat();
             if self.encrypts {
-                self.blocks.encrypt(&mut block);
+                self.aes.seal(Block::<Aes>::slice_as_chunks_mut(&mut block).0);
                 xor(&mut block, &number);
             } else {
                 xor(&mut block, &number);
-                self.blocks.decrypt(&mut block);
+                self.aes.open(Block::<Aes>::slice_as_chunks_mut(&mut block).0);
             }
             check.copy_from_slice(&block[..8]);
             part.copy_from_slice(&block[8..]);

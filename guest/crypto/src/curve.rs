@@ -8,7 +8,12 @@ pub trait Curve {
         (point.len() == 32).then(|| point.to_vec())
     }
 
-    /// ECDSA takes a digest, and Ed25519 the message.
+    /// One less than the number of points, on a curve for ECDSA.
+    fn largest_scalar(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// ECDSA takes a digest, and EdDSA the message.
     fn sign(&self, _secret: &[u8], _input: &[u8]) -> Option<Vec<u8>> {
         None
     }
@@ -39,6 +44,11 @@ macro_rules! weierstrass {
                 Some($library::PublicKey::from_sec1_bytes(point).ok()?.to_sec1_point(compress).as_bytes().to_vec())
             }
 
+            fn largest_scalar(&self) -> Option<Vec<u8>> {
+                use $library::elliptic_curve::ff::{Field, PrimeField};
+                Some((-<$library::Scalar as Field>::ONE).to_repr().to_vec())
+            }
+
             fn sign(&self, secret: &[u8], digest: &[u8]) -> Option<Vec<u8>> {
                 use $library::ecdsa::{Signature, SigningKey, signature::hazmat::PrehashSigner};
                 let signature: Signature = SigningKey::from_slice(secret).ok()?.sign_prehash(digest).ok()?;
@@ -60,6 +70,7 @@ macro_rules! weierstrass {
     };
 }
 
+weierstrass!(P224, p224);
 weierstrass!(P256, p256);
 weierstrass!(P384, p384);
 weierstrass!(P521, p521);
@@ -100,9 +111,50 @@ impl Curve for X25519 {
     }
 }
 
+struct Ed448;
+
+impl Curve for Ed448 {
+    fn public_key(&self, secret: &[u8]) -> Option<Vec<u8>> {
+        Some(ed448_goldilocks::SigningKey::try_from(secret).ok()?.verifying_key().to_bytes().to_vec())
+    }
+
+    fn convert(&self, point: &[u8], _compress: bool) -> Option<Vec<u8>> {
+        (point.len() == 57).then(|| point.to_vec())
+    }
+
+    fn sign(&self, secret: &[u8], message: &[u8]) -> Option<Vec<u8>> {
+        Some(ed448_goldilocks::SigningKey::try_from(secret).ok()?.sign_raw(message).to_bytes().to_vec())
+    }
+
+    fn verify(&self, public: &[u8], message: &[u8], signature: &[u8]) -> Option<()> {
+        let key = ed448_goldilocks::VerifyingKey::from_bytes(public.try_into().ok()?).ok()?;
+        key.verify_raw(&ed448_goldilocks::Signature::try_from(signature).ok()?, message).ok()
+    }
+}
+
+struct X448;
+
+impl Curve for X448 {
+    fn public_key(&self, secret: &[u8]) -> Option<Vec<u8>> {
+        self.agree(secret, &x448::X448_BASEPOINT_BYTES)
+    }
+
+    fn convert(&self, point: &[u8], _compress: bool) -> Option<Vec<u8>> {
+        (point.len() == 56).then(|| point.to_vec())
+    }
+
+    fn agree(&self, secret: &[u8], public: &[u8]) -> Option<Vec<u8>> {
+        let shared = x448::x448(secret.try_into().ok()?, public.try_into().ok()?)?;
+        (!crate::timing_safe_equal(&shared, &[0; 56])).then(|| shared.to_vec())
+    }
+}
+
 /// By OpenSSL's name.
 pub fn named(name: &str) -> Option<&'static dyn Curve> {
     Some(match name {
+        "secp224r1" => &P224,
+        "ed448" => &Ed448,
+        "x448" => &X448,
         "prime256v1" => &P256,
         "secp384r1" => &P384,
         "secp521r1" => &P521,

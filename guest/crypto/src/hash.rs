@@ -69,6 +69,14 @@ macro_rules! algorithms {
             })
         }
 
+        /// Fills `key`. `None` for a hash that has no HMAC, or too long a key.
+        pub fn hkdf(name: &str, [secret, salt, info]: [&[u8]; 3], key: &mut [u8]) -> Option<()> {
+            match name {
+                $($name => hkdf::SimpleHkdf::<$hash>::new(Some(salt), secret).expand(info, key).ok(),)*
+                _ => None,
+            }
+        }
+
         /// Fills `key`. `None` for a hash that has no HMAC.
         pub fn pbkdf2(name: &str, password: &[u8], salt: &[u8], rounds: u32, key: &mut [u8]) -> Option<()> {
             // The commonest get an HMAC that hashes its padded key once, which halves the work.

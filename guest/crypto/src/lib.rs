@@ -3,8 +3,10 @@
 //! The generic code of the RustCrypto crates is instantiated here, so the guest stays quick to rebuild.
 
 pub mod aead;
+pub mod block;
 pub mod cipher;
 pub mod curve;
+pub mod dsa;
 pub mod hash;
 pub mod kdf;
 pub mod number;

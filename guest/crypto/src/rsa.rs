@@ -85,7 +85,7 @@ impl Key {
         }
     }
 
-    /// PKCS #1 v1.5 is left out, since whether it fails reveals the plaintext bit by bit.
+    /// Bad PKCS #1 v1.5 padding gives a made-up message, since a failure would reveal the plaintext bit by bit.
     pub fn decrypt(&self, padding: Padding<'_>, sealed: &[u8], mut random: Random) -> Option<Vec<u8>> {
         let key = self.private.as_ref()?;
         match padding {
@@ -96,7 +96,8 @@ impl Key {
             Padding::Oaep { hash, label } => {
                 with_hash!(hash, H => key.decrypt_blinded(&mut random, Oaep::<H>::new_with_label(label), sealed))
             }
-            Padding::Pkcs1 | Padding::Pss { .. } => None,
+            Padding::Pkcs1 => key.pkcs1v15_decrypt_with_rng(&mut random, sealed).ok(),
+            Padding::Pss { .. } => None,
         }
     }
 

@@ -5,6 +5,7 @@ import { timingSafeEqual } from "binding:crypto";
 import { Buffer } from "internal/buffer";
 import { NO_BYTES } from "internal/crypto/bytes";
 import * as errors from "internal/crypto/errors";
+import { wrapOf } from "internal/crypto/key_wrap";
 
 export interface CipherInfo {
   family: string;
@@ -42,7 +43,9 @@ for (const [step, size] of [128, 192, 256].entries()) {
   aes("gcm", 895 + 3 * step, 1, 12, [`id-aes${size}-gcm`, `aes-${size}-gcm`]);
   aes("ccm", 896 + 3 * step, 1, 12, [`id-aes${size}-ccm`, `aes-${size}-ccm`]);
   aes("wrap", 788 + step, 8, 8, [`id-aes${size}-wrap`, `aes${size}-wrap`]);
+  aes("wrap", 897 + 3 * step, 8, 4, [`id-aes${size}-wrap-pad`]);
 }
+define(["id-smime-alg-cms3deswrap", "des3-wrap"], "des", "wrap", 246, 8, 0, 24);
 define(["des-ede3-cbc", "des3"], "des", "cbc", 44, 8, 8, 24);
 define(["des-ede3", "des-ede3-ecb"], "des", "ecb", 33, 8, 0, 24);
 define(["des-ede-cbc"], "des", "cbc", 43, 8, 8, 16);
@@ -77,23 +80,18 @@ export class CipherStream {
   readonly info: CipherInfo;
   readonly encrypts: boolean;
   tagLength: number | undefined;
-  #native: binding.Cipher;
-  #iv: Buffer;
-  /** The start of a block. While decrypting with padding, the last whole one too. */
+  #native!: binding.Cipher;
+  #wrap: ((input: Uint8Array) => Buffer | undefined) | undefined;
+  /** The start of a block. While decrypting with padding, the last whole one too. In CCM, the tag. */
   #held: Uint8Array = NO_BYTES;
   #pads = true;
   #tag: Uint8Array | undefined;
   #hasText = false;
+  #maxCcmLength: number;
+  #isCcmGenuine = false;
   #isFinished = false;
 
-  constructor(
-    info: CipherInfo,
-    encrypts: boolean,
-    key: Uint8Array,
-    iv: Uint8Array,
-    tagLength?: number,
-    counterBits = 128,
-  ) {
+  constructor(info: CipherInfo, encrypts: boolean, key: Uint8Array, iv: Uint8Array, tagLength?: number) {
     const { family, mode } = info;
     if (!acceptsIv(info, iv.length)) throw new errors.ERR_CRYPTO_INVALID_IV();
     if (mode === "ccm" && tagLength === undefined) {
@@ -104,8 +102,10 @@ export class CipherStream {
     this.info = info;
     this.encrypts = encrypts;
     this.tagLength = tagLength ?? (family === "chacha20" ? 16 : undefined);
-    this.#iv = Buffer.concat([new Uint8Array(family === "chacha20" ? 12 - iv.length : 0), iv]);
-    this.#native = binding.create([family, mode], key, this.#iv, mode === "ccm" ? tagLength! : counterBits, encrypts)!;
+    this.#maxCcmLength = 256 ** (15 - iv.length) - 1;
+    const vector = Buffer.concat([new Uint8Array(family === "chacha20" ? 12 - iv.length : 0), iv]);
+    if (mode === "wrap") this.#wrap = wrapOf(family, iv.length).bind(null, new Uint8Array(key), vector, encrypts);
+    else this.#native = binding.create([family, mode], key, vector, tagLength ?? 0, encrypts)!;
   }
 
   get #isAuthenticated(): boolean {
@@ -118,15 +118,19 @@ export class CipherStream {
     return data;
   }
 
-  #wrap(input: Uint8Array): Buffer {
-    if (input.length % 8 !== 0 || input.length < (this.encrypts ? 16 : 24)) throw unsupportedState();
-    if (this.encrypts) return this.#process(this.#iv, input);
-    const opened = this.#process(input);
-    if (!timingSafeEqual(opened.subarray(0, 8), this.#iv)) throw unsupportedState();
-    return opened.subarray(8);
+  /** Gives out nothing of a forged message. */
+  #runCcm(input: Uint8Array): Buffer {
+    if (input.length > this.#maxCcmLength) throw new errors.ERR_CRYPTO_INVALID_MESSAGELEN();
+    const tag = this.encrypts ? new Uint8Array(this.tagLength!) : this.#tag;
+    if (!tag) return Buffer.alloc(0);
+    const data = Buffer.concat([input, tag]);
+    this.#isCcmGenuine = binding.process(this.#native, data);
+    this.#held = data.subarray(input.length);
+    return data.subarray(0, this.#isCcmGenuine ? input.length : 0);
   }
 
   #isGenuine(): boolean {
+    if (this.info.mode === "ccm") return this.#isCcmGenuine;
     const tag = this.#tag;
     return !!tag && timingSafeEqual(binding.tag(this.#native).subarray(0, tag.length), tag);
   }
@@ -135,11 +139,13 @@ export class CipherStream {
     const { mode, blockSize } = this.info;
     if (this.#isFinished || (mode === "ccm" && this.#hasText)) throw unsupportedState();
     this.#hasText = true;
-    if (mode === "wrap") return this.#wrap(input);
-    if (blockSize === 1) {
-      const output = this.#process(input);
-      return mode === "ccm" && !this.encrypts && !this.#isGenuine() ? Buffer.alloc(0) : output;
+    if (this.#wrap) {
+      const output = this.#wrap(input);
+      if (!output) throw unsupportedState();
+      return output;
     }
+    if (mode === "ccm") return this.#runCcm(input);
+    if (blockSize === 1) return this.#process(input);
     const data = this.#held.length > 0 ? Buffer.concat([this.#held, input]) : input;
     const whole =
       data.length - (data.length % blockSize || (!this.encrypts && this.#pads && data.length > 0 ? blockSize : 0));
@@ -168,7 +174,8 @@ export class CipherStream {
     if (mode === "ccm" && !this.#hasText) this.update(NO_BYTES);
     this.#isFinished = true;
     if (mode === "ecb" || mode === "cbc") return this.#lastBlock();
-    if (this.#isAuthenticated && this.encrypts) this.#tag = binding.tag(this.#native).subarray(0, this.tagLength ?? 16);
+    if (this.#isAuthenticated && this.encrypts)
+      this.#tag = (mode === "ccm" ? this.#held : binding.tag(this.#native)).subarray(0, this.tagLength ?? 16);
     else if (this.#isAuthenticated && !this.#isGenuine())
       throw new Error("Unsupported state or unable to authenticate data");
     return Buffer.alloc(0);

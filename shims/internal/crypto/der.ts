@@ -1,4 +1,5 @@
 // Just enough ASN.1 for keys, signatures and certificates. Anything malformed throws.
+// It is ours because a `der` crate type is needed for each structure, while the shims take theirs apart field by field.
 
 import { asBuffer, Buffer } from "internal/buffer";
 import { fromBigInt } from "internal/crypto/bytes";

@@ -12,7 +12,7 @@ import {
   opensslError,
 } from "internal/crypto/errors";
 import { groupPrime } from "internal/crypto/groups";
-
+import { randomPrime } from "internal/crypto/prime";
 import { randomBytes } from "internal/crypto/random";
 import { defineError, ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { es5Class } from "internal/es5_class";
@@ -31,6 +31,21 @@ interface Group {
   secret?: bigint;
   share?: bigint;
 }
+
+export function standardPrime(name: string): bigint {
+  const prime = groupPrime(name);
+  if (!prime) throw new ERR_CRYPTO_UNKNOWN_DH_GROUP();
+  return prime;
+}
+
+/** A safe prime in whose group 2 has a prime order. */
+export function newPrime(bits: number): bigint {
+  if (bits < MIN_BITS) throw opensslError("modulus too small");
+  return randomPrime(bits, true, 24n, 23n);
+}
+
+export const drawSecret = (prime: bigint, isStandard: boolean): bigint =>
+  (toBigInt(randomBytes(isStandard ? SHORT_SECRET_BYTES : fromBigInt(prime).length + 8)) % (prime - 3n)) + 2n;
 
 function power(base: bigint, { prime, secret }: Group): Uint8Array {
   const result = binding.power(fromBigInt(base), fromBigInt(secret!), fromBigInt(prime));
@@ -57,8 +72,7 @@ class Base {
   generateKeys(encoding?: unknown): Buffer | string {
     const group = this[kGroup];
     const { length } = fromBigInt(group.prime);
-    group.secret ??=
-      (toBigInt(randomBytes(group.isStandard ? SHORT_SECRET_BYTES : length + 8)) % (group.prime - 3n)) + 2n;
+    group.secret ??= drawSecret(group.prime, group.isStandard);
     group.share = toBigInt(power(group.generator, group));
     return toOutput(fromBigInt(group.share, length), encoding);
   }
@@ -117,11 +131,9 @@ function parseGroup([given, ...rest]: unknown[]): Group {
     : typeof base === "number"
       ? BigInt(base)
       : toBigInt(toBytes(base, "generator", baseEncoding));
-  if (typeof given === "number" && given < MIN_BITS) throw opensslError("modulus too small");
   if (generator < 2n) throw opensslError("bad generator");
-  const prime =
-    typeof given === "number" ? binding.randomPrime(given, true)! : toBytes(given, "key", encoding || undefined);
-  return { prime: toBigInt(prime), generator, isStandard: false };
+  const prime = typeof given === "number" ? newPrime(given) : toBigInt(toBytes(given, "key", encoding || undefined));
+  return { prime, generator, isStandard: false };
 }
 
 export const DiffieHellman = es5Class(Members, function DiffieHellman(...args: unknown[]): unknown {
@@ -132,7 +144,5 @@ export const DiffieHellman = es5Class(Members, function DiffieHellman(...args: u
 export const DiffieHellmanGroup = es5Class(class extends Base {}, function DiffieHellmanGroup(name: unknown): unknown {
   if (!((this as unknown) instanceof Base)) return Reflect.construct(DiffieHellmanGroup, [name]);
   assertString(name, "name");
-  const prime = groupPrime(name);
-  if (!prime) throw new ERR_CRYPTO_UNKNOWN_DH_GROUP();
-  return void (this[kGroup] = { prime, generator: 2n, isStandard: true });
+  return void (this[kGroup] = { prime: standardPrime(name), generator: 2n, isStandard: true });
 });

@@ -1,8 +1,8 @@
-// Key agreement on curves: `ECDH` and `diffieHellman`.
+// Key agreement: `ECDH` and `diffieHellman`.
 
 import * as binding from "binding:keys";
 import { asBuffer, type Buffer } from "internal/buffer";
-import { complete, resized, toBytes, toOutput } from "internal/crypto/bytes";
+import { complete, resized, toBigInt, toBytes, toOutput } from "internal/crypto/bytes";
 import {
   ERR_CRYPTO_INVALID_CURVE,
   ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE,
@@ -124,7 +124,15 @@ export const ECDH = es5Class(Members, function ECDH(curve: unknown): unknown {
   return undefined;
 });
 
+function agreeInField(own: KeyData, other: KeyData): Buffer {
+  const [[prime, generator], [otherPrime, otherGenerator, share]] = [own, other].map(({ open }) => open.map(toBigInt));
+  if (prime !== otherPrime || generator !== otherGenerator) throw opensslError("mismatching domain parameters");
+  if (share < 2n || share > prime - 2n) throw opensslError("failed during derivation");
+  return asBuffer(orThrow(binding.power(other.open[2], own.hidden[0], own.open[0]), "failed during derivation"));
+}
+
 export function agree(own: KeyData, other: KeyData): Buffer {
+  if (own.kind === "dh") return agreeInField(own, other);
   if (own.curve !== other.curve) throw opensslError("mismatching domain parameters");
   return asBuffer(
     orThrow(binding.onCurve(own.curve!, "agree", [own.hidden[0], other.open[0]]), "failed during derivation"),
@@ -141,7 +149,7 @@ export function diffieHellman(options: unknown, callback?: unknown): Buffer | un
   });
   if (typeOfKey(own) !== "private") throw new ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE(typeOfKey(own), "private");
   if (other.kind === "secret") throw new ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE("secret", "private or public");
-  if (own.kind !== other.kind || (own.kind !== "ec" && own.kind !== "x25519"))
+  if (own.kind !== other.kind || !["dh", "ec", "x25519", "x448"].includes(own.kind))
     throw new ERR_CRYPTO_INCOMPATIBLE_KEY(own.kind, other.kind);
   return callback ? complete(callback, "DERIVEBITSREQUEST", () => [agree(own, other)]) : agree(own, other);
 }

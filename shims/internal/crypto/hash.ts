@@ -5,7 +5,12 @@ import { asBuffer, type Buffer } from "internal/buffer";
 import { normalizeEncoding } from "internal/buffer/encodings";
 import { toInput, toOutput } from "internal/crypto/bytes";
 import { canonicalName } from "internal/crypto/digests";
-import { ERR_CRYPTO_HASH_FINALIZED, ERR_CRYPTO_INVALID_DIGEST, orThrow } from "internal/crypto/errors";
+import {
+  ERR_CRYPTO_HASH_FINALIZED,
+  ERR_CRYPTO_INVALID_DIGEST,
+  ERR_CRYPTO_OPERATION_FAILED,
+  orThrow,
+} from "internal/crypto/errors";
 import { secretOf } from "internal/crypto/key_object";
 import { kOptions, LazyTransform } from "internal/crypto/lazy_transform";
 import { ERR_INVALID_ARG_VALUE } from "internal/errors";
@@ -115,5 +120,11 @@ export function hash(algorithm: unknown, input: unknown, options: unknown = "hex
   assertString(encoding, "outputEncoding");
   if (encoding.toLowerCase() !== "buffer" && !normalizeEncoding(encoding))
     throw new ERR_INVALID_ARG_VALUE("outputEncoding", encoding);
-  return toOutput(finish(hasher, outputLengthOf(options)), encoding);
+  const length = outputLengthOf(options);
+  const digest = length === undefined ? binding.digest(hasher) : binding.digestOfLength(hasher, length);
+  if (!digest)
+    throw new ERR_CRYPTO_OPERATION_FAILED(
+      `Output length ${length} is invalid for ${algorithm}, which does not support XOF`,
+    );
+  return toOutput(digest, encoding);
 }

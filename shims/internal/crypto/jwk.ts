@@ -12,13 +12,19 @@ const ERR_CRYPTO_JWK_UNSUPPORTED_KEY_TYPE = defineError(
   Error,
   "Unsupported JWK Key Type.",
 );
+const ERR_CRYPTO_JWK_UNSUPPORTED_CURVE = defineError(
+  "ERR_CRYPTO_JWK_UNSUPPORTED_CURVE",
+  Error,
+  (curve: string) => `Unsupported JWK EC curve: ${curve}.`,
+);
+const EC_CURVES = ["P-256", "secp256k1", "P-384", "P-521"];
 const RSA_FIELDS = ["n", "e", "d", "p", "q", "dp", "dq", "qi"];
 
 const text = (bytes: Uint8Array): string => asBuffer(bytes).toString("base64url");
 
 export function toJwk({ kind, curve, open, hidden }: KeyData): Record<string, unknown> {
   if (kind === "secret") return { kty: "oct", k: text(hidden[0]) };
-  if (kind === "rsa-pss") throw new ERR_CRYPTO_JWK_UNSUPPORTED_KEY_TYPE();
+  if (kind === "rsa-pss" || kind === "dsa" || kind === "dh") throw new ERR_CRYPTO_JWK_UNSUPPORTED_KEY_TYPE();
   if (kind === "rsa")
     return {
       kty: "RSA",
@@ -27,6 +33,7 @@ export function toJwk({ kind, curve, open, hidden }: KeyData): Record<string, un
   const secret = hidden.length > 0 && { d: text(hidden[0]) };
   if (kind !== "ec") return { crv: kind[0].toUpperCase() + kind.slice(1), ...secret, x: text(open[0]), kty: "OKP" };
   const { size, alias } = CURVES[curve!];
+  if (!EC_CURVES.includes(alias)) throw new ERR_CRYPTO_JWK_UNSUPPORTED_CURVE(curve!);
   return {
     kty: "EC",
     x: text(open[0].subarray(1, 1 + size)),
@@ -45,7 +52,7 @@ export function fromJwk(jwk: Record<string, unknown>, isPrivate: boolean): KeyDa
   assertOneOf(kty, "key.kty", ["RSA", "EC", "OKP"]);
   if (kty === "RSA") return rsaKey(RSA_FIELDS.slice(0, isPrivate ? undefined : 2).map(field));
   assertString(crv, "key.crv");
-  assertOneOf(crv, "key.crv", kty === "EC" ? ["P-256", "secp256k1", "P-384", "P-521"] : ["Ed25519", "X25519"]);
+  assertOneOf(crv, "key.crv", kty === "EC" ? EC_CURVES : ["Ed25519", "Ed448", "X25519", "X448"]);
   const curve = kty === "EC" ? curveNamed(crv) : crv.toLowerCase();
   const point =
     kty === "EC"

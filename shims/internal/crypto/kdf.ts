@@ -1,8 +1,8 @@
 // PBKDF2, scrypt, HKDF and Argon2.
 
 import { derive } from "binding:ciphers";
-import { asBuffer, Buffer } from "internal/buffer";
-import { bothForms, NO_BYTES, toArrayBuffer, toBytes } from "internal/crypto/bytes";
+import { asBuffer, type Buffer } from "internal/buffer";
+import { bothForms, toArrayBuffer, toBytes } from "internal/crypto/bytes";
 import { digestOf, knownHash } from "internal/crypto/digests";
 import { ERR_CRYPTO_INVALID_KEYLEN, ERR_CRYPTO_OPERATION_FAILED } from "internal/crypto/errors";
 import { secretOf } from "internal/crypto/key_object";
@@ -78,14 +78,8 @@ export function prepareHkdf(
   info: Uint8Array,
   length: number,
 ): () => Buffer {
-  const key = digestOf(hash, [secret], salt);
-  if (length > 255 * key.length) throw new ERR_CRYPTO_INVALID_KEYLEN();
-  return () => {
-    const blocks: Uint8Array[] = [];
-    while (blocks.length * key.length < length)
-      blocks.push(digestOf(hash, [blocks.at(-1) ?? NO_BYTES, info, Uint8Array.of(blocks.length + 1)], key));
-    return Buffer.concat(blocks, length);
-  };
+  if (length > 255 * digestOf(hash, []).length) throw new ERR_CRYPTO_INVALID_KEYLEN();
+  return () => deriveBytes(hash, [secret, salt, info], [], length);
 }
 
 export const [hkdf, hkdfSync] = bothForms("DERIVEBITSREQUEST", 5, (digest, key, givenSalt, givenInfo, length) => {

@@ -24,6 +24,7 @@ const PRIVATE_LABELS: Record<string, Structure> = {
   "RSA PRIVATE KEY": "pkcs1",
   "EC PRIVATE KEY": "sec1",
 };
+const READABLE_PRIVATE_LABELS = { ...PRIVATE_LABELS, "DSA PRIVATE KEY": "dsa" };
 const PUBLIC_LABELS: Record<string, Structure> = { "PUBLIC KEY": "spki", "RSA PUBLIC KEY": "pkcs1" };
 
 const isSecret = (value: unknown): boolean => typeof value === "string" || isBinary(value);
@@ -59,8 +60,8 @@ export function decodeKey(
     key = parseSealable(type as Structure, bytes, unlock);
   } else {
     const labels = mustBePrivate
-      ? PRIVATE_LABELS
-      : { ...PRIVATE_LABELS, ...PUBLIC_LABELS, CERTIFICATE: "spki" as const };
+      ? READABLE_PRIVATE_LABELS
+      : { ...READABLE_PRIVATE_LABELS, ...PUBLIC_LABELS, CERTIFICATE: "spki" as const };
     const block = orThrow(
       parsePem(bytes.toString("latin1")).find(({ label }) => label in labels),
       "unsupported",

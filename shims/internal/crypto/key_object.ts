@@ -66,6 +66,7 @@ class SecretKeyObject extends KeyObject {
 
 export function detailsOf(key: KeyData): Record<string, unknown> {
   if (isRsa(key)) return { modulusLength: bitLength(key.open[0]), publicExponent: toBigInt(key.open[1]), ...key.pss };
+  if (key.kind === "dsa") return { modulusLength: bitLength(key.open[0]), divisorLength: bitLength(key.open[1]) };
   return key.kind === "ec" ? { namedCurve: key.curve } : {};
 }
 

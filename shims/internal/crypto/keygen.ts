@@ -1,10 +1,17 @@
 // `generateKeyPair` and `generateKey`.
 
+import { HASH_NAMES } from "binding:crypto";
 import * as binding from "binding:keys";
 import { defineHidden } from "internal/define";
 import { bothForms, complete, fromBigInt, toBigInt } from "internal/crypto/bytes";
-import { digestOf, knownHash } from "internal/crypto/digests";
-import { ERR_CRYPTO_UNSUPPORTED_OPERATION, opensslError, orThrow } from "internal/crypto/errors";
+import { canonicalName, digestOf, knownHash } from "internal/crypto/digests";
+import {
+  ERR_CRYPTO_INVALID_DIGEST,
+  ERR_CRYPTO_UNSUPPORTED_OPERATION,
+  opensslError,
+  orThrow,
+} from "internal/crypto/errors";
+import { dhGenerator, dsaGenerator } from "internal/crypto/field_keygen";
 import {
   curveNamed,
   CURVES,
@@ -35,6 +42,7 @@ import { emitWarning } from "internal/warnings";
 
 type Options = Record<string, unknown>;
 
+const SECRET_SIZES: Record<string, number> = { ed25519: 32, x25519: 32, ed448: 57, x448: 56 };
 const RSA_BITS = { min: 512, max: 16384 };
 
 export function generateRsa(bits: number, exponent: number): KeyData {
@@ -58,7 +66,7 @@ export function generateRsa(bits: number, exponent: number): KeyData {
 
 export function generateOnCurve(curve: string): KeyData {
   for (;;) {
-    const scalar = randomBytes(CURVES[curve]?.size ?? 32);
+    const scalar = randomBytes(CURVES[curve]?.size ?? SECRET_SIZES[curve]);
     if (curve === "secp521r1") scalar[0] &= 1;
     // A draw beyond the group's order is thrown away, which keeps the others equally likely.
     if (binding.onCurve(curve, "public", [scalar])) return keyFromScalar(curve, scalar);
@@ -76,6 +84,8 @@ function pssLimitsOf(options: Options): PssLimits | undefined {
     if (options[name] && options[old] && options[name] !== options[old])
       throw new ERR_INVALID_ARG_VALUE(`options.${old}`, options[old]);
     const given = (options[name] ?? options[old]) as string | undefined;
+    if (given && old === "mgf1Hash" && !HASH_NAMES.includes(canonicalName(given)))
+      throw Object.assign(new ERR_CRYPTO_INVALID_DIGEST(given), { message: `Invalid MGF1 digest: ${given}` });
     return given && knownHash(given);
   });
   const { saltLength } = options;
@@ -90,26 +100,28 @@ function pssLimitsOf(options: Options): PssLimits | undefined {
 }
 
 function generatorOf(type: string, options: unknown): () => KeyData {
-  if (type === "ed25519" || type === "x25519") return () => generateOnCurve(type);
-  if (/^(?:dsa|dh|ed448|x448|ml-(?:dsa|kem)-\d+|slh-dsa-.*)$/.test(type))
+  if (Object.hasOwn(SECRET_SIZES, type)) return () => generateOnCurve(type);
+  if (/^(?:ml-(?:dsa|kem)-\d+|slh-dsa-.*)$/.test(type))
     throw new ERR_CRYPTO_UNSUPPORTED_OPERATION(`nodecell has no ${type} keys`);
-  if (type !== "rsa" && type !== "rsa-pss" && type !== "ec")
+  if (!["rsa", "rsa-pss", "ec", "dsa", "dh"].includes(type))
     throw new ERR_INVALID_ARG_VALUE("type", type, "must be a supported key type");
   assertObject(options, "options");
+  if (type === "dsa") return dsaGenerator(options);
+  if (type === "dh") return dhGenerator(options);
   const { namedCurve, paramEncoding, modulusLength } = options;
   if (type === "ec") {
     assertString(namedCurve, "options.namedCurve");
-    if (paramEncoding === "explicit") throw new ERR_CRYPTO_UNSUPPORTED_OPERATION("nodecell has only named curves");
-    if (paramEncoding != null && paramEncoding !== "named")
+    const isExplicit = paramEncoding === "explicit";
+    if (paramEncoding != null && paramEncoding !== "named" && !isExplicit)
       throw new ERR_INVALID_ARG_VALUE("options.paramEncoding", paramEncoding);
     const curve = curveNamed(namedCurve);
-    return () => generateOnCurve(curve);
+    return () => ({ ...generateOnCurve(curve), isExplicit });
   }
   const exponent = options.publicExponent ?? 0x10001;
   assertUint32(modulusLength, "options.modulusLength");
   assertUint32(exponent, "options.publicExponent");
   const pss = type === "rsa-pss" ? pssLimitsOf(options) : undefined;
-  return () => ({ ...generateRsa(modulusLength, exponent), kind: type, pss });
+  return () => ({ ...generateRsa(modulusLength, exponent), kind: type as KeyData["kind"], pss });
 }
 
 function preparePair(type: unknown, options: unknown): () => [publicKey: unknown, privateKey: unknown] {

@@ -57,9 +57,14 @@ const HMAC_OIDS = Object.fromEntries(
   ["sha1", "sha224", "sha256", "sha384", "sha512"].map((name, index) => [name, `1.2.840.113549.2.${7 + index}`]),
 );
 const CIPHER_OIDS: Record<string, string> = {
-  "aes-128-cbc": "2.16.840.1.101.3.4.1.2",
-  "aes-192-cbc": "2.16.840.1.101.3.4.1.22",
-  "aes-256-cbc": "2.16.840.1.101.3.4.1.42",
+  ...Object.fromEntries(
+    [128, 192, 256].flatMap((size, step) =>
+      ["ecb", "cbc", "ofb", "cfb"].map((mode, index) => [
+        `aes-${size}-${mode}`,
+        `2.16.840.1.101.3.4.1.${20 * step + index + 1}`,
+      ]),
+    ),
+  ),
   "des-ede3-cbc": "1.2.840.113549.3.7",
 };
 

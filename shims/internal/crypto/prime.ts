@@ -7,7 +7,9 @@ import { randomBytes } from "internal/crypto/random";
 import { ERR_INVALID_ARG_TYPE, ERR_OUT_OF_RANGE } from "internal/errors";
 import { assertBoolean, assertInt32, assertObject } from "internal/validate";
 
-const ATTEMPTS = 10_000_000;
+const ATTEMPTS = 10_000;
+/** Below this, sieving costs more than it saves. */
+const SIEVED_SAFE_BITS = 256;
 
 function toNumber(value: unknown, name: string): bigint {
   if (isBinary(value)) return toBigInt(toBytes(value, name));
@@ -17,14 +19,23 @@ function toNumber(value: unknown, name: string): bigint {
   return value;
 }
 
-/** A prime that leaves `remainder` when divided by `step`. */
-function findCongruentPrime(bits: number, safe: boolean, step: bigint, remainder: bigint): Uint8Array {
+/** With a `step`, one that leaves `remainder` when divided by it. */
+export function randomPrime(bits: number, safe: boolean, step?: bigint, remainder = 0n): bigint {
+  if (!step) {
+    return safe && bits >= SIEVED_SAFE_BITS
+      ? randomPrime(bits, safe, 12n, 11n)
+      : toBigInt(orThrow(binding.randomPrime(bits, safe), "bits too small"));
+  }
   const top = 1n << BigInt(bits - 1);
+  // Several times the usual gap between two such primes.
+  const stretch = Math.min(safe ? bits * bits : 16 * bits, 2 ** 22);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const draw = BigInt.asUintN(bits, toBigInt(randomBytes(Math.ceil(bits / 8)))) | top;
-    const candidate = draw - (draw % step) + remainder;
-    if (candidate >> BigInt(bits - 1) === 1n && binding.isPrime(fromBigInt(candidate), safe))
-      return fromBigInt(candidate);
+    const start = draw - (draw % step) + remainder;
+    if (start < top || start >= 2n * top) continue;
+    const count = Math.min(stretch, Number((2n * top - 1n - start) / step) + 1);
+    const prime = binding.firstPrime(fromBigInt(start), fromBigInt(step), count, safe);
+    if (prime) return toBigInt(prime);
   }
   throw opensslError("bits too small");
 }
@@ -43,10 +54,8 @@ export const [generatePrime, generatePrimeSync] = bothForms("RANDOMPRIMEREQUEST"
   if (step !== undefined && (step === 0n || step >> BigInt(bits) > 0n)) throw outOfRange("options.add");
   if (step !== undefined && rem !== undefined && remainder >= step) throw outOfRange("options.rem");
   return () => {
-    const prime = step
-      ? findCongruentPrime(bits, safe, step, remainder)
-      : orThrow(binding.randomPrime(bits, safe), "bits too small");
-    return bigint ? toBigInt(prime) : toArrayBuffer(prime);
+    const prime = randomPrime(bits, safe, step, remainder);
+    return bigint ? prime : toArrayBuffer(fromBigInt(prime));
   };
 });
 

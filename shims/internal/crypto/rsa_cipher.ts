@@ -8,15 +8,14 @@ import { canonicalName, HASH_OIDS } from "internal/crypto/digests";
 import { opensslError, orThrow } from "internal/crypto/errors";
 import { nativeRsa } from "internal/crypto/key_data";
 import { asymmetricKeyOf } from "internal/crypto/key_object";
-import { defineError, ERR_INVALID_ARG_VALUE } from "internal/errors";
+import { defineError } from "internal/errors";
 import { assertString } from "internal/validate";
 
 const ERR_OSSL_EVP_INVALID_DIGEST = defineError("ERR_OSSL_EVP_INVALID_DIGEST", Error, "Invalid digest used");
 const { RSA_NO_PADDING, RSA_PKCS1_OAEP_PADDING, RSA_PKCS1_PADDING } = constants;
 
 function parse(given: unknown, data: unknown, isPrivate: boolean, usual: number) {
-  const key = asymmetricKeyOf(given, isPrivate);
-  const { padding = usual, oaepHash = "sha1", oaepLabel, encoding } = given as Record<string, unknown>;
+  const { padding = usual, oaepHash = "sha1", oaepLabel, encoding } = (given ?? {}) as Record<string, unknown>;
   assertString(oaepHash, "key.oaepHash");
   const [label, input] = [
     oaepLabel === undefined ? NO_BYTES : toBytes(oaepLabel, "key.oaepLabel", encoding),
@@ -24,6 +23,7 @@ function parse(given: unknown, data: unknown, isPrivate: boolean, usual: number)
   ];
   const hash = canonicalName(oaepHash);
   if (!(hash in HASH_OIDS)) throw new ERR_OSSL_EVP_INVALID_DIGEST();
+  const key = asymmetricKeyOf(given, isPrivate);
   if (key.kind === "rsa-pss") throw opensslError("operation not supported for this keytype");
   if (padding !== usual && padding !== RSA_PKCS1_PADDING && padding !== RSA_NO_PADDING)
     throw opensslError("illegal or unsupported padding mode");
@@ -40,11 +40,7 @@ export function publicEncrypt(key: unknown, data: unknown): Buffer {
 }
 
 export function privateDecrypt(key: unknown, data: unknown): Buffer {
-  const { scheme, run } = parse(key, data, true, RSA_PKCS1_OAEP_PADDING);
-  // As in a Node whose OpenSSL cannot hide whether the padding was right.
-  if (scheme === "pkcs1")
-    throw new ERR_INVALID_ARG_VALUE("padding", RSA_PKCS1_PADDING, "is no longer supported for private decryption");
-  return orThrow(run("decrypt"), "oaep decoding error");
+  return orThrow(parse(key, data, true, RSA_PKCS1_OAEP_PADDING).run("decrypt"), "oaep decoding error");
 }
 
 export function privateEncrypt(key: unknown, data: unknown): Buffer {

@@ -10,6 +10,7 @@ import {
   ERR_CRYPTO_UNSUPPORTED_OPERATION,
   opensslError,
 } from "internal/crypto/errors";
+import { isEdwards } from "internal/crypto/key_data";
 import { asymmetricKeyOf } from "internal/crypto/key_object";
 import { inputOf, type Scheme, signInput, verifyInput } from "internal/crypto/signature";
 import { defineError, ERR_INVALID_ARG_VALUE } from "internal/errors";
@@ -24,14 +25,16 @@ const kDigest = Symbol("digest");
 function schemeOf(given: unknown, hash: string | undefined, signs: boolean): Scheme {
   if (signs && !given) throw new ERR_CRYPTO_SIGN_KEY_REQUIRED();
   const key = asymmetricKeyOf(given, signs);
-  const { padding, saltLength, dsaEncoding = "der" } = given as Record<string, unknown>;
+  const { padding, saltLength, dsaEncoding = "der", context } = given as Record<string, unknown>;
   for (const [name, value] of Object.entries({ padding, saltLength })) {
     if (value !== undefined && (value as number) >> 0 !== value)
       throw new ERR_INVALID_ARG_VALUE(`options.${name}`, value);
   }
   if (dsaEncoding !== "der" && dsaEncoding !== "ieee-p1363")
     throw new ERR_INVALID_ARG_VALUE("options.dsaEncoding", dsaEncoding);
-  const usual = key.kind === "ed25519" ? undefined : (key.pss?.hashAlgorithm ?? "sha256");
+  if (context !== undefined && toBytes(context, "options.context").length > 0)
+    throw new ERR_CRYPTO_UNSUPPORTED_OPERATION("Context parameter is unsupported");
+  const usual = isEdwards(key) ? undefined : (key.pss?.hashAlgorithm ?? "sha256");
   return {
     key,
     hash: hash ?? usual,
@@ -65,7 +68,7 @@ function finish(stream: Base, key: unknown, signs: boolean): [Scheme, digest: Ui
   const scheme = schemeOf(key, stream[kDigest].name, signs);
   const digest = binding.digest(hasherOf(stream));
   stream[kDigest].hasher = undefined;
-  if (scheme.key.kind === "ed25519") throw new ERR_CRYPTO_UNSUPPORTED_OPERATION();
+  if (isEdwards(scheme.key)) throw new ERR_CRYPTO_UNSUPPORTED_OPERATION();
   return [scheme, digest];
 }
 
@@ -116,7 +119,7 @@ function oneShot<T>(
   const message = toBytes(data, "data");
   const scheme = schemeOf(key, algorithm == null ? undefined : knownHash(algorithm), signs);
   const run = (): T => {
-    if (scheme.key.kind === "ed25519" && scheme.hash) throw opensslError("invalid digest");
+    if (isEdwards(scheme.key) && scheme.hash) throw opensslError("invalid digest");
     return work(scheme, inputOf(scheme, message));
   };
   return callback ? complete(callback, "SIGNREQUEST", () => [run()]) : run();

@@ -1,4 +1,4 @@
-// Signatures over a digest, or for Ed25519 over the message.
+// Signatures over a digest, or for EdDSA over the message.
 
 import * as binding from "binding:keys";
 import { Buffer } from "internal/buffer";
@@ -7,15 +7,15 @@ import { constants } from "internal/crypto/constants";
 import * as der from "internal/crypto/der";
 import { digestOf, HASH_OIDS } from "internal/crypto/digests";
 import { ERR_CRYPTO_UNSUPPORTED_OPERATION, opensslError, orThrow } from "internal/crypto/errors";
-import { CURVES, isRsa, type KeyData, nativeRsa } from "internal/crypto/key_data";
+import { CURVES, isEdwards, isRsa, type KeyData, nativeRsa } from "internal/crypto/key_data";
 
 export interface Scheme {
   key: KeyData;
-  /** None for Ed25519. */
+  /** None for EdDSA. */
   hash?: string;
   padding?: number;
   saltLength?: number;
-  /** ECDSA's two numbers side by side, not in DER. */
+  /** (EC)DSA's two numbers side by side, not in DER. */
   isRaw?: boolean;
 }
 
@@ -51,22 +51,24 @@ export function signInput(scheme: Scheme, input: Uint8Array): Uint8Array {
     return orThrow(signature, padding[0] === "pss" ? "data too large for key size" : "digest too big for rsa key");
   }
   const raw = orThrow(
-    binding.onCurve(key.curve!, "sign", [key.hidden[0], input]),
+    key.kind === "dsa"
+      ? binding.withDsa("sign", [...key.open, key.hidden[0], input])
+      : binding.onCurve(key.curve ?? "", "sign", [key.hidden[0], input]),
     "operation not supported for this keytype",
   );
-  return key.kind !== "ec" || scheme.isRaw ? raw : ecdsaToDer(raw);
+  return isEdwards(key) || scheme.isRaw ? raw : pairToDer(raw);
 }
 
-function ecdsaToDer(raw: Uint8Array): Buffer {
+function pairToDer(raw: Uint8Array): Buffer {
   const half = raw.length / 2;
   return der.sequence(der.integer(resized(raw.subarray(0, half))), der.integer(resized(raw.subarray(half))));
 }
 
-function ecdsaFromDer(signature: Uint8Array, size: number): Uint8Array {
+function pairFromDer(signature: Uint8Array, size: number): Uint8Array {
   try {
     const raw = Buffer.concat(der.parseSequence(signature).map((number) => resized(der.integerOf(number), size)));
     // Only the one canonical encoding is a signature.
-    return ecdsaToDer(raw).equals(signature) ? raw : NO_BYTES;
+    return pairToDer(raw).equals(signature) ? raw : NO_BYTES;
   } catch {
     return NO_BYTES;
   }
@@ -75,9 +77,11 @@ function ecdsaFromDer(signature: Uint8Array, size: number): Uint8Array {
 export function verifyInput(scheme: Scheme, input: Uint8Array, signature: Uint8Array): boolean {
   const { key } = scheme;
   if (isRsa(key)) return !!binding.withRsa(nativeRsa(key), "verify", ...rsaInput(scheme, input, false), signature);
-  if (key.kind === "x25519") throw opensslError("operation not supported for this keytype");
-  const raw = key.kind !== "ec" || scheme.isRaw ? signature : ecdsaFromDer(signature, CURVES[key.curve!].size);
-  return !!binding.onCurve(key.curve!, "verify", [key.open[0], input, raw]);
+  if (isEdwards(key)) return !!binding.onCurve(key.curve!, "verify", [key.open[0], input, signature]);
+  if (key.kind !== "ec" && key.kind !== "dsa") throw opensslError("operation not supported for this keytype");
+  const size = key.kind === "ec" ? CURVES[key.curve!].size : key.open[1].length;
+  const inputs = [...key.open, input, scheme.isRaw ? signature : pairFromDer(signature, size)];
+  return !!(key.kind === "ec" ? binding.onCurve(key.curve!, "verify", inputs) : binding.withDsa("verify", inputs));
 }
 
 /** What is signed of a whole message. */

@@ -20,6 +20,7 @@ import { assertObject, assertOneOf, assertString } from "internal/validate";
 
 const PSS = "1.2.840.113549.1.1.10";
 const SIGNATURES: Record<string, [name: string, hash?: string]> = {
+  "1.2.840.113549.1.1.4": ["md5WithRSAEncryption", "md5"],
   "1.2.840.113549.1.1.5": ["sha1WithRSAEncryption", "sha1"],
   "1.2.840.113549.1.1.11": ["sha256WithRSAEncryption", "sha256"],
   "1.2.840.113549.1.1.12": ["sha384WithRSAEncryption", "sha384"],
@@ -29,12 +30,28 @@ const SIGNATURES: Record<string, [name: string, hash?: string]> = {
   "1.2.840.10045.4.3.3": ["ecdsa-with-SHA384", "sha384"],
   "1.2.840.10045.4.3.4": ["ecdsa-with-SHA512", "sha512"],
   "1.3.101.112": ["ED25519"],
+  "1.3.101.113": ["ED448"],
   [PSS]: ["rsassaPss"],
 };
 const ACCESS_METHODS: Record<string, string> = { "1.3.6.1.5.5.7.48.1": "OCSP", "1.3.6.1.5.5.7.48.2": "CA Issuers" };
 const AUTHORITY_INFO_ACCESS = "1.3.6.1.5.5.7.1.1";
 const EXTENDED_KEY_USAGE = "2.5.29.37";
 const URI = 0x86;
+
+/** `raw` holds what is signed, an algorithm and a signature. */
+export function isSignedBy(raw: Uint8Array, key: KeyData): boolean {
+  const [signed, algorithm, signature] = der.parseSequence(raw);
+  const oid = der.oidOf(der.childrenOf(algorithm)[0]);
+  const known = SIGNATURES[oid];
+  if (!known) throw opensslError("unsupported");
+  if (!(/rsa/i.test(known[0]) ? key.kind.startsWith("rsa") : key.kind === (known[1] ? "ec" : known[0].toLowerCase())))
+    return false;
+  const pss = oid === PSS && parsePssLimits(der.childrenOf(algorithm)[1]);
+  const scheme: Scheme = pss
+    ? { key, hash: pss.hashAlgorithm, saltLength: pss.saltLength, padding: constants.RSA_PKCS1_PSS_PADDING }
+    : { key, hash: known[1] };
+  return verifyInput(scheme, inputOf(scheme, signed.raw), der.bitsOf(signature));
+}
 
 /** The fields that are shown under the names which `tls` gives them. */
 const LEGACY_NAMES = {
@@ -214,16 +231,7 @@ export class X509Certificate {
 
   verify(given: unknown): boolean {
     const key = keyArgument(given, "public");
-    const [signed, algorithm, signature] = der.parseSequence(this.#raw);
-    const known = SIGNATURES[this.signatureAlgorithmOid];
-    if (!known) throw opensslError("unsupported");
-    if (!(/rsa/i.test(known[0]) ? key.kind.startsWith("rsa") : key.kind === (known[1] ? "ec" : "ed25519")))
-      return false;
-    const pss = this.signatureAlgorithmOid === PSS && parsePssLimits(der.childrenOf(algorithm)[1]);
-    const scheme: Scheme = pss
-      ? { key, hash: pss.hashAlgorithm, saltLength: pss.saltLength, padding: constants.RSA_PKCS1_PSS_PADDING }
-      : { key, hash: known[1] };
-    return verifyInput(scheme, inputOf(scheme, signed.raw), der.bitsOf(signature));
+    return isSignedBy(this.#raw, key);
   }
 
   [inspect.custom](depth: number, options: InspectOptions): unknown {

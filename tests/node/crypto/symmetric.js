@@ -65,3 +65,21 @@ console.log(
 );
 for (const group of ["modp2", "modp14", "modp18"]) console.log(digest(crypto.getDiffieHellman(group).getPrime()));
 console.log([2n ** 61n - 1n, 2n ** 61n + 1n, 0n, 2n].map((number) => crypto.checkPrimeSync(number)));
+
+for (const length of [1, 8, 9, 35]) {
+  const setUp = ["id-aes192-wrap-pad", bytes(24, 1), bytes(4, 2)];
+  const wrapped = crypto.createCipheriv(...setUp).update(bytes(length, 3));
+  const unwrap = (data) => attempt(() => crypto.createDecipheriv(...setUp).update(data));
+  console.log(wrapped, unwrap(wrapped), unwrap(wrapped.map((byte) => byte ^ 1)));
+}
+const wrappedByNode = "6c3e772677181c2b7a6cddab961023c7bab414427c4cc89abaaafd078b073c49";
+console.log(
+  crypto.createDecipheriv("des3-wrap", Buffer.alloc(24, "abcdefghijklmnopq"), null).update(wrappedByNode, "hex"),
+);
+for (let nonceLength = 7; nonceLength <= 13; nonceLength++) {
+  const cipher = crypto.createCipheriv("aes-128-ccm", bytes(16, 1), bytes(nonceLength, 2), {
+    authTagLength: 30 - 2 * nonceLength,
+  });
+  console.log(digest(cipher.update(bytes(40, 3))), cipher.final(), cipher.getAuthTag());
+}
+console.log(digest(crypto.createCipheriv("aes-128-ctr", bytes(16, 1), Buffer.alloc(16, 255)).update(bytes(300, 3))));

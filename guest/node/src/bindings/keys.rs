@@ -1,7 +1,7 @@
 //! Public-key arithmetic. Numbers are big-endian bytes, and `undefined` is a refusal.
 
 use nodecell_crypto::rsa::{self, Padding};
-use nodecell_crypto::{Random, curve, number};
+use nodecell_crypto::{Random, curve, dsa, number};
 use rquickjs::convert::List;
 use rquickjs::prelude::Func;
 use rquickjs::{Ctx, Object, Result};
@@ -19,6 +19,7 @@ fn on_curve(name: String, operation: String, inputs: Vec<Bytes<'_>>) -> Option<O
     let curve = curve::named(&name)?;
     match (operation.as_str(), &slices(&inputs)[..]) {
         ("public", [secret]) => curve.public_key(secret),
+        ("largest", []) => curve.largest_scalar(),
         ("expand", [point]) => curve.convert(point, false),
         ("compress", [point]) => curve.convert(point, true),
         ("sign", [secret, input]) => curve.sign(secret, input),
@@ -27,6 +28,21 @@ fn on_curve(name: String, operation: String, inputs: Vec<Bytes<'_>>) -> Option<O
         _ => None,
     }
     .map(OwnedBytes)
+}
+
+fn with_dsa(operation: String, inputs: Vec<Bytes<'_>>) -> Option<OwnedBytes> {
+    match (operation.as_str(), &slices(&inputs)[..]) {
+        ("sign", &[p, q, g, y, secret, digest]) => dsa::sign([p, q, g, y], secret, digest, RANDOM),
+        ("verify", &[p, q, g, y, digest, signature]) => {
+            dsa::verify([p, q, g, y], digest, signature).map(|()| Vec::new())
+        }
+        _ => None,
+    }
+    .map(OwnedBytes)
+}
+
+fn first_prime(start: Bytes<'_>, step: Bytes<'_>, count: usize, safe: bool) -> Option<OwnedBytes> {
+    number::first_prime(start.as_slice(), step.as_slice(), count, safe).map(OwnedBytes)
 }
 
 fn rsa_key<'js>(ctx: Ctx<'js>, numbers: Vec<Bytes<'js>>) -> Result<Option<Handle<'js, rsa::Key>>> {
@@ -66,6 +82,8 @@ fn power(base: Bytes<'_>, exponent: Bytes<'_>, modulus: Bytes<'_>) -> Option<Own
 
 pub fn register(binding: &Object<'_>) -> Result<()> {
     binding.set("onCurve", Func::from(on_curve))?;
+    binding.set("withDsa", Func::from(with_dsa))?;
+    binding.set("firstPrime", Func::from(first_prime))?;
     binding.set("rsaKey", Func::from(rsa_key))?;
     binding.set("withRsa", Func::from(with_rsa))?;
     binding.set("generateRsa", Func::from(generate_rsa))?;

@@ -151,7 +151,8 @@ export function adoptKey(data: KeyData, algorithm: Algorithm, extractable: boole
   if (data.kind !== (KINDS[name].key ?? "secret")) throw refusal("Data", "Invalid key type");
   if (data.kind === "ec" && data.curve !== curveOf(algorithm)) throw refusal("Data", "Named curve mismatch");
   const bits = data.kind === "secret" ? data.hidden[0].length * 8 : 0;
-  if (name === "HMAC" && (bits === 0 || length === 0)) throw refusal("Data", "Zero-length key is not supported");
+  if (name === "HMAC" && length === 0) throw refusal("Data", "HmacImportParams.length cannot be 0");
+  if (name === "HMAC" && bits === 0) throw refusal("Data", "Zero-length key is not supported");
   if (name === "HMAC" && length! % 8 > 0) throw refusal("NotSupported", "Unsupported HmacImportParams.length");
   if (name === "HMAC" ? (length ?? bits) !== bits : name.startsWith("AES") && !AES_BITS.includes(bits))
     throw refusal("Data", "Invalid key length");

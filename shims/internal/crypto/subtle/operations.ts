@@ -3,8 +3,8 @@
 import { timingSafeEqual } from "binding:crypto";
 import { withRsa } from "binding:keys";
 import { Buffer } from "internal/buffer";
-import { NO_BYTES } from "internal/crypto/bytes";
-import { cipherNamed, CipherStream } from "internal/crypto/cipher_stream";
+import { fromBigInt, NO_BYTES, toBigInt } from "internal/crypto/bytes";
+import { type CipherInfo, cipherNamed, CipherStream } from "internal/crypto/cipher_stream";
 import { constants } from "internal/crypto/constants";
 import { canonicalName, digestOf } from "internal/crypto/digests";
 import { agree } from "internal/crypto/ecdh";
@@ -17,6 +17,22 @@ import { type Slots, slotsOf } from "internal/crypto/subtle/crypto_key";
 
 const GCM_TAG_BITS = [32, 64, 96, 104, 112, 120, 128];
 const KEY_WRAP_CHECK = new Uint8Array(8).fill(0xa6);
+
+/** Only the low `bits` of the counter count, so the cipher starts afresh where they come round. */
+function runCounter(
+  info: CipherInfo,
+  secret: Uint8Array,
+  counter: Uint8Array,
+  bits: number,
+  input: Uint8Array,
+): Buffer {
+  const low = BigInt.asUintN(bits, toBigInt(counter));
+  const turn = Math.min(16 * Number((1n << BigInt(bits)) - low), input.length);
+  const head = new CipherStream(info, true, secret, counter).run(input.subarray(0, turn));
+  if (turn === input.length) return head;
+  const restart = fromBigInt(toBigInt(counter) - low, 16);
+  return Buffer.concat([head, new CipherStream(info, true, secret, restart).run(input.subarray(turn))]);
+}
 
 const hashOf = (algorithm: Algorithm, key: Slots): string | undefined => {
   const hash = algorithm.hash ?? key.algorithm.hash;
@@ -59,7 +75,8 @@ export function crypt(algorithm: Algorithm, key: Slots, input: Uint8Array, encry
   const info = cipherNamed(
     name === "AES-KW" ? `aes${secret.length * 8}-wrap` : `aes-${secret.length * 8}-${name.slice(4)}`,
   );
-  const stream = new CipherStream(info, encrypts, secret, iv ?? counter ?? KEY_WRAP_CHECK, tagLength / 8, length);
+  if (counter) return runCounter(info, secret, counter, length!, input);
+  const stream = new CipherStream(info, encrypts, secret, iv ?? KEY_WRAP_CHECK, tagLength / 8);
   return name === "AES-GCM" ? runAuthenticated(stream, algorithm, input) : stream.run(input);
 }
 
