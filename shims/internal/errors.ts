@@ -147,6 +147,7 @@ export const ERR_METHOD_NOT_IMPLEMENTED = defineError(
   Error,
   (method: string) => `The ${method} method is not implemented`,
 );
+export const ERR_MISSING_OPTION = defineError("ERR_MISSING_OPTION", TypeError, (name: string) => `${name} is required`);
 export const ERR_UNKNOWN_ENCODING = defineError(
   "ERR_UNKNOWN_ENCODING",
   TypeError,

@@ -7,10 +7,8 @@ import { ERR_CRYPTO_UNSUPPORTED_OPERATION, opensslError } from "internal/crypto/
 import { type KeyData, keyInField } from "internal/crypto/key_data";
 import { randomPrime } from "internal/crypto/prime";
 import { randomBytes } from "internal/crypto/random";
-import { defineError, ERR_INCOMPATIBLE_OPTION_PAIR } from "internal/errors";
+import { ERR_MISSING_OPTION, ERR_INCOMPATIBLE_OPTION_PAIR } from "internal/errors";
 import { assertInt32, assertString, assertUint32 } from "internal/validate";
-
-const ERR_MISSING_OPTION = defineError("ERR_MISSING_OPTION", TypeError, (what: string) => `${what} is required`);
 
 type Options = Record<string, unknown>;
 

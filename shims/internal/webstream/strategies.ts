@@ -1,9 +1,7 @@
 import { shapeAsWebInterface } from "internal/define";
-import { defineError } from "internal/errors";
+import { ERR_MISSING_OPTION } from "internal/errors";
 import { assertObject } from "internal/validate";
 import { inspectAs } from "internal/webstream/support";
-
-const ERR_MISSING_OPTION = defineError("ERR_MISSING_OPTION", TypeError, (name: string) => `${name} is required`);
 
 function markOf(init: unknown): number {
   assertObject(init, "init");
