@@ -18,10 +18,10 @@ export class Watcher {
   owner: object;
   /** The frame that its callbacks run in: by default the one that it was made in. */
   frame: Frame;
-  #onReadable: (() => void) | undefined;
-  #onWritable: (() => void) | undefined;
-  #isReferenced = true;
-  #isHolding = false;
+  private onReadable: (() => void) | undefined;
+  private onWritable: (() => void) | undefined;
+  private isReferenced = true;
+  isHolding = false;
 
   constructor(fd: number, type: string, resource?: object) {
     this.fd = fd;
@@ -34,63 +34,59 @@ export class Watcher {
 
   /** Calls back once, when a read may succeed; it can still meet EAGAIN. `undefined` cancels. */
   whenReadable(callback: (() => void) | undefined): void {
-    if (callback !== undefined && this.#onReadable === undefined) arm(this.fd, READABLE);
-    this.#onReadable = callback;
-    this.#recount();
+    if (callback !== undefined && this.onReadable === undefined) arm(this.fd, READABLE);
+    this.onReadable = callback;
+    this.recount();
   }
 
   whenWritable(callback: (() => void) | undefined): void {
-    if (callback !== undefined && this.#onWritable === undefined) arm(this.fd, WRITABLE);
-    this.#onWritable = callback;
-    this.#recount();
+    if (callback !== undefined && this.onWritable === undefined) arm(this.fd, WRITABLE);
+    this.onWritable = callback;
+    this.recount();
   }
 
   ref(): void {
-    this.#isReferenced = true;
-    this.#recount();
+    this.isReferenced = true;
+    this.recount();
   }
 
   /** Waiting to read no longer keeps the process alive. As in Node, an unfinished write still does. */
   unref(): void {
-    this.#isReferenced = false;
-    this.#recount();
+    this.isReferenced = false;
+    this.recount();
   }
 
   hasRef(): boolean {
-    return this.#isReferenced;
-  }
-
-  get isHolding(): boolean {
-    return this.#isHolding;
+    return this.isReferenced;
   }
 
   /** Stops for good. Closing the descriptor is its owner's job. */
   close(): void {
-    this.#onReadable = this.#onWritable = undefined;
-    this.#recount();
+    this.onReadable = this.onWritable = undefined;
+    this.recount();
     if (watchers[this.fd] !== this) return;
     watchers[this.fd] = undefined;
     watcherCount--;
     release(this.frame);
   }
 
-  #recount(): void {
-    const isHolding = this.#onWritable !== undefined || (this.#isReferenced && this.#onReadable !== undefined);
-    if (isHolding !== this.#isHolding) holdingCount += isHolding ? 1 : -1;
-    this.#isHolding = isHolding;
+  private recount(): void {
+    const isHolding = this.onWritable !== undefined || (this.isReferenced && this.onReadable !== undefined);
+    if (isHolding !== this.isHolding) holdingCount += isHolding ? 1 : -1;
+    this.isHolding = isHolding;
   }
 
   deliver(readiness: number): void {
-    const onReadable = this.#onReadable;
+    const onReadable = this.onReadable;
     if (readiness & READABLE && onReadable !== undefined) {
-      this.#onReadable = undefined;
-      this.#recount();
+      this.onReadable = undefined;
+      this.recount();
       dispatch(this.frame, onReadable);
     }
-    const onWritable = this.#onWritable;
+    const onWritable = this.onWritable;
     if (readiness & WRITABLE && onWritable !== undefined) {
-      this.#onWritable = undefined;
-      this.#recount();
+      this.onWritable = undefined;
+      this.recount();
       dispatch(this.frame, onWritable);
     }
   }

@@ -57,31 +57,37 @@ export class Connection implements Sink {
   readonly socket: HttpSocket;
   /** The request that is being read, or was read last. */
   incoming: IncomingMessage | undefined;
-  readonly #server: HttpServer;
-  readonly #parser: Parser;
+  private readonly server: HttpServer;
+  private readonly parser: Parser;
   /** The responses that have not finished. The first has the socket. */
-  readonly #responses: ServerResponse[] = [];
-  readonly #listeners: Record<string, (value: never) => void>;
+  private readonly responses: ServerResponse[] = [];
+  private readonly listeners: Record<string, (value: never) => void>;
+  /** One for all responses: a closure over each would make a cycle for the collector. */
+  private readonly finishListener: (this: ServerResponse) => void;
   /** What the later responses have written. */
-  #waitingBytes = 0;
-  #requestCount = 0;
-  #isClosing = false;
+  private waitingBytes = 0;
+  private requestCount = 0;
+  private isClosing = false;
   /** When the request that is being read began, or 0 between requests. */
-  #beganAt = now();
-  #idleSince = 0;
-  #idleTimer: Timeout | undefined;
+  private beganAt = now();
+  private idleSince = 0;
+  private idleTimer: Timeout | undefined;
 
   constructor(server: HttpServer, socket: HttpSocket) {
-    this.#server = server;
+    this.server = server;
     this.socket = socket;
-    this.#parser = new Parser(this, true, server.maxHeaderSize, server.insecureHTTPParser);
-    this.#listeners = {
-      data: (chunk: Buffer) => this.#onData(chunk),
-      end: () => this.#onSocketEnd(),
-      close: () => this.#onClose(),
-      drain: () => this.#onDrain(),
+    this.parser = new Parser(this, true, server.maxHeaderSize, server.insecureHTTPParser);
+    const finish = (response: ServerResponse): void => this.onFinish(response.req, response);
+    this.finishListener = function () {
+      finish(this);
+    };
+    this.listeners = {
+      data: (chunk: Buffer) => this.onData(chunk),
+      end: () => this.onSocketEnd(),
+      close: () => this.onClose(),
+      drain: () => this.onDrain(),
       error: (error: Error) => this.fail(error),
-      timeout: () => this.#onTimeout(),
+      timeout: () => this.onTimeout(),
     };
     server[kState].connections.add(this);
     socket.server = server;
@@ -89,53 +95,53 @@ export class Connection implements Sink {
     socket._paused = false;
     socket.setEncoding = refuseEncoding;
     if (server.timeout) socket.setTimeout?.(server.timeout);
-    for (const name in this.#listeners) socket.on(name, this.#listeners[name]);
+    for (const name in this.listeners) socket.on(name, this.listeners[name]);
   }
 
   get isIdle(): boolean {
     return (
-      this.#requestCount > 0 && this.#parser.isBetweenMessages && this.#responses.every((response) => response.finished)
+      this.requestCount > 0 && this.parser.isBetweenMessages && this.responses.every((response) => response.finished)
     );
   }
 
   /** Fails a request that has been arriving for too long. */
   checkDeadlines(time: number): void {
-    if (this.#beganAt === 0) return;
-    const { headersTimeout, requestTimeout } = this.#server;
-    const limit = this.#parser.isInHead
+    if (this.beganAt === 0) return;
+    const { headersTimeout, requestTimeout } = this.server;
+    const limit = this.parser.isInHead
       ? Math.min(headersTimeout || Infinity, requestTimeout || Infinity)
       : requestTimeout || Infinity;
-    if (time - this.#beganAt <= limit) return;
-    this.#beganAt = 0;
+    if (time - this.beganAt <= limit) return;
+    this.beganAt = 0;
     this.fail(new ERR_HTTP_REQUEST_TIMEOUT());
   }
 
   fail(error: Error & { code?: string }): void {
     const { socket } = this;
-    if (socket.listeners("error").includes(this.#listeners.error))
-      socket.off("error", this.#listeners.error).on("error", () => {});
-    if (this.#server.emit("clientError", error, socket)) return;
-    if (socket.writable && !this.#responses[0]?._headerSent) {
+    if (socket.listeners("error").includes(this.listeners.error))
+      socket.off("error", this.listeners.error).on("error", () => {});
+    if (this.server.emit("clientError", error, socket)) return;
+    if (socket.writable && !this.responses[0]?._headerSent) {
       const status = STATUS_OF_FAULT[error.code ?? ""] ?? 400;
       socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
     }
     socket.destroy(error);
   }
 
-  #onData(chunk: Buffer): void {
-    const error = this.#parser.execute(chunk);
+  private onData(chunk: Buffer): void {
+    const error = this.parser.execute(chunk);
     if (error) this.fail(error);
-    else if (this.#parser.isBetweenMessages) this.#beganAt = 0;
-    else this.#beganAt ||= now();
+    else if (this.parser.isBetweenMessages) this.beganAt = 0;
+    else this.beganAt ||= now();
   }
 
   onHead(head: Head): Sequel {
-    const server = this.#server;
+    const server = this.server;
     const { socket } = this;
-    if (this.#isClosing) {
-      this.#parser.stop();
+    if (this.isClosing) {
+      this.parser.stop();
       this.incoming = undefined;
-      if (this.#responses.length === 0) this.fail(parseError("HPE_CLOSED_CONNECTION Data after `Connection: close`"));
+      if (this.responses.length === 0) this.fail(parseError("HPE_CLOSED_CONNECTION Data after `Connection: close`"));
       return "nothing";
     }
     const request = (this.incoming = new server[kState].IncomingMessage(socket));
@@ -147,47 +153,44 @@ export class Connection implements Sink {
       request.method === "CONNECT" || ((flags & UPGRADE) !== 0 && Boolean(server.shouldUpgradeCallback(request)));
     if (request.upgrade) return "upgrade";
 
-    this.#requestCount++;
-    this.#isClosing = (flags & KEEP_ALIVE) === 0;
+    this.requestCount++;
+    this.isClosing = (flags & KEEP_ALIVE) === 0;
     // A client that sends requests and reads no answers must not fill our memory.
-    if (
-      this.#responses.length > 0 &&
-      (socket.writableNeedDrain || this.#waitingBytes >= socket.writableHighWaterMark)
-    ) {
+    if (this.responses.length > 0 && (socket.writableNeedDrain || this.waitingBytes >= socket.writableHighWaterMark)) {
       socket._paused = true;
       socket.pause();
     }
-    const response = this.#makeResponse(request);
+    const response = this.makeResponse(request);
     if (requestStarted.hasSubscribers) requestStarted.publish({ request, response, socket, server });
     const isPlain = (flags & (HAS_HOST | HAS_EXPECT)) === HAS_HOST && !server.maxRequestsPerSocket;
-    if (isPlain || (flags & IS_HTTP_1_1) === 0 || !this.#intercept(request, response, flags))
+    if (isPlain || (flags & IS_HTTP_1_1) === 0 || !this.intercept(request, response, flags))
       server.emit("request", request, response);
     return "body";
   }
 
-  #makeResponse(request: IncomingMessage): ServerResponse {
-    const server = this.#server;
+  private makeResponse(request: IncomingMessage): ServerResponse {
+    const server = this.server;
     const state = server[kState];
     const response = new state.ServerResponse(request, state.responseOptions);
     response._keepAliveTimeout = server.keepAliveTimeout;
-    response.shouldKeepAlive = !this.#isClosing;
+    response.shouldKeepAlive = !this.isClosing;
     if (state.uniqueHeaders) response[kUniqueHeaders] = state.uniqueHeaders;
     if (responseCreated.hasSubscribers) responseCreated.publish({ request, response });
-    if (this.#responses.push(response) === 1) giveSocket(response, this.socket);
-    else response._onPendingData = (change) => this.#onPendingData(change);
-    return response.on("finish", () => this.#onFinish(request, response));
+    if (this.responses.push(response) === 1) giveSocket(response, this.socket);
+    else response._onPendingData = (change) => this.onPendingData(change);
+    return response.on("finish", this.finishListener);
   }
 
   /** Answers what HTTP/1.1 or the server's limits forbid, and `Expect`. Returns whether it did. */
-  #intercept(request: IncomingMessage, response: ServerResponse, flags: number): boolean {
-    const server = this.#server;
+  private intercept(request: IncomingMessage, response: ServerResponse, flags: number): boolean {
+    const server = this.server;
     if ((flags & HAS_HOST) === 0 && server.requireHostHeader)
       return Boolean(response.writeHead(400, ["Connection", "close"]).end());
     const most = server.maxRequestsPerSocket;
     if (most > 0) {
       response._maxRequestsPerSocket = most;
-      response.maxRequestsOnConnectionReached = this.#requestCount >= most;
-      if (this.#requestCount > most) {
+      response.maxRequestsOnConnectionReached = this.requestCount >= most;
+      if (this.requestCount > most) {
         server.emit("dropRequest", request, this.socket);
         return Boolean(response.writeHead(503).end());
       }
@@ -207,7 +210,7 @@ export class Connection implements Sink {
   }
 
   onEnd(rawTrailers: string[] | undefined): void {
-    this.#beganAt = 0;
+    this.beganAt = 0;
     if (this.incoming) endBody(this.incoming, rawTrailers);
     resumeSocket(this.socket);
   }
@@ -215,21 +218,21 @@ export class Connection implements Sink {
   onUpgrade(rest: Buffer): void {
     const { socket } = this;
     const request = this.incoming!;
-    for (const name in this.#listeners) socket.off(name, this.#listeners[name]);
+    for (const name in this.listeners) socket.off(name, this.listeners[name]);
     Reflect.deleteProperty(socket, "setEncoding");
-    this.#retire();
+    this.retire();
     endBody(request, undefined);
     socket.readableFlowing = null;
-    if (!this.#server.emit(request.method === "CONNECT" ? "connect" : "upgrade", request, socket, rest))
+    if (!this.server.emit(request.method === "CONNECT" ? "connect" : "upgrade", request, socket, rest))
       socket.destroy();
   }
 
-  #onFinish(request: IncomingMessage, response: ServerResponse): void {
+  private onFinish(request: IncomingMessage, response: ServerResponse): void {
     const { socket } = this;
-    const server = this.#server;
-    if (this.#responses[0] !== response) return;
+    const server = this.server;
+    if (this.responses[0] !== response) return;
     if (responseFinished.hasSubscribers) responseFinished.publish({ request, response, socket, server });
-    this.#responses.shift();
+    this.responses.shift();
 
     if (this.incoming === request && request.complete) this.incoming = undefined;
     if (socket._httpMessage === response) socket._httpMessage = null;
@@ -238,70 +241,70 @@ export class Connection implements Sink {
     if (response._last) {
       if (socket.destroySoon) socket.destroySoon();
       else socket.end();
-    } else if (this.#responses.length > 0) {
-      giveSocket(this.#responses[0], socket);
+    } else if (this.responses.length > 0) {
+      giveSocket(this.responses[0], socket);
     } else if (server.keepAliveTimeout) {
-      this.#idleSince = now();
-      if (this.#idleTimer === undefined) this.#watchIdleness();
+      this.idleSince = now();
+      if (this.idleTimer === undefined) this.watchIdleness();
     }
   }
 
   /** One timer serves many requests: when it fires early, it is set again for what is left. */
-  #watchIdleness(): void {
-    const { keepAliveTimeout, keepAliveTimeoutBuffer } = this.#server;
-    this.#idleTimer = undefined;
-    if (this.#responses.length > 0) return;
-    if (!this.#parser.isBetweenMessages) this.#idleSince = now();
+  private watchIdleness(): void {
+    const { keepAliveTimeout, keepAliveTimeoutBuffer } = this.server;
+    this.idleTimer = undefined;
+    if (this.responses.length > 0) return;
+    if (!this.parser.isBetweenMessages) this.idleSince = now();
     // The allowance lets the client, which was told the bare timeout, be the one to close.
-    const left = this.#idleSince + keepAliveTimeout + keepAliveTimeoutBuffer - now();
+    const left = this.idleSince + keepAliveTimeout + keepAliveTimeoutBuffer - now();
     if (left <= 0) this.socket.emit("timeout");
-    else this.#idleTimer = new Timeout(() => this.#watchIdleness(), Math.ceil(left), undefined, false).unref();
+    else this.idleTimer = new Timeout(() => this.watchIdleness(), Math.ceil(left), undefined, false).unref();
   }
 
-  #onPendingData(change: number): void {
-    this.#waitingBytes += change;
-    if (change < 0) this.#onDrain();
+  private onPendingData(change: number): void {
+    this.waitingBytes += change;
+    if (change < 0) this.onDrain();
   }
 
-  #onDrain(): void {
+  private onDrain(): void {
     const { socket } = this;
-    if (socket._paused && this.#waitingBytes <= socket.writableHighWaterMark) {
+    if (socket._paused && this.waitingBytes <= socket.writableHighWaterMark) {
       socket._paused = false;
       socket.resume();
     }
-    if (this.#responses.length > 0 && !socket.writableNeedDrain) emitDrain(this.#responses[0]);
+    if (this.responses.length > 0 && !socket.writableNeedDrain) emitDrain(this.responses[0]);
   }
 
-  #onTimeout(): void {
+  private onTimeout(): void {
     const { socket, incoming } = this;
     const heard = [
       incoming && !incoming.complete && incoming.emit("timeout", socket),
-      this.#responses[0]?.emit("timeout", socket),
-      this.#server.emit("timeout", socket),
+      this.responses[0]?.emit("timeout", socket),
+      this.server.emit("timeout", socket),
     ];
     if (!heard.includes(true)) socket.destroy();
   }
 
-  #onSocketEnd(): void {
-    const error = this.#parser.finish();
-    const last = this.#responses.at(-1);
+  private onSocketEnd(): void {
+    const error = this.parser.finish();
+    const last = this.responses.at(-1);
     if (error) this.fail(error);
-    else if (this.#server.httpAllowHalfOpen && last) last._last = true;
+    else if (this.server.httpAllowHalfOpen && last) last._last = true;
     else this.socket.end();
   }
 
-  #onClose(): void {
-    this.#retire();
-    const responses = this.#responses.splice(0);
+  private onClose(): void {
+    this.retire();
+    const responses = this.responses.splice(0);
     for (const { req } of responses) req.destroy(connectionReset("aborted"));
     if (this.incoming && !this.incoming.complete) this.incoming.destroy(connectionReset("aborted"));
     for (const response of responses) markClosed(response);
   }
 
-  #retire(): void {
-    this.#parser.stop();
-    this.#server[kState].connections.delete(this);
+  private retire(): void {
+    this.parser.stop();
+    this.server[kState].connections.delete(this);
     this.socket.parser = null;
-    clearTimeout(this.#idleTimer);
+    clearTimeout(this.idleTimer);
   }
 }

@@ -3,6 +3,7 @@
 import { Buffer } from "internal/buffer";
 import { ERR_INVALID_ARG_TYPE, ERR_METHOD_NOT_IMPLEMENTED } from "internal/errors";
 import { es5Class } from "internal/es5_class";
+import { EventEmitter } from "internal/events/emitter";
 import { ERR_HTTP_BODY_NOT_ALLOWED, ERR_HTTP_CONTENT_LENGTH_MISMATCH, ERR_INVALID_CHAR } from "internal/http/errors";
 import { checkName, hasInvalidCharacter } from "internal/http/fields";
 import type { HttpSocket } from "internal/http/incoming";
@@ -361,11 +362,14 @@ Object.assign(Members.prototype, {
   _removedTE: false,
   _trailer: "",
   _onPendingData: ignore,
+  _maxRequestsPerSocket: undefined,
+  [kCorked]: 0,
+  [kHeadIsLatin1]: false,
 });
 
 export type OutgoingMessage = Members;
 export const OutgoingMessage = es5Class(Members, function OutgoingMessage(options?: OutgoingOptions) {
-  Stream.call(this);
+  EventEmitter.call(this);
   this.outputData = [];
   this.outputSize = this._keepAliveTimeout = 0;
   this.destroyed = this.finished = this.chunkedEncoding = this.sendDate = this._headerSent = this._closed = false;

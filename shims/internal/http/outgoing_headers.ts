@@ -33,27 +33,38 @@ export function forEachHeader(headers: object, visit: (name: string, value: unkn
   }
 }
 
+let lastKeepAlive = { timeout: 0, most: undefined as number | undefined, lines: "Connection: keep-alive\r\n" };
+
+/** A server gives every response the same, so the last is kept. */
+function keepAliveLines(timeout: number, most: number | undefined): string {
+  if (timeout === lastKeepAlive.timeout && most === lastKeepAlive.most) return lastKeepAlive.lines;
+  const terms = timeout
+    ? `Keep-Alive: timeout=${Math.floor(timeout / 1000)}${most! > 0 ? `, max=${most}` : ""}\r\n`
+    : "";
+  return (lastKeepAlive = { timeout, most, lines: `Connection: keep-alive\r\n${terms}` }).lines;
+}
+
 /** The head so far, and which of the headers that we would otherwise add the program has given. */
 class HeadBuilder {
-  text: string;
-  isLatin1 = false;
-  connection = false;
-  length = false;
-  coding = false;
-  date = false;
-  expect = false;
-  trailer = false;
-  readonly #message: WithHeaders;
+  declare text: string;
+  declare isLatin1: boolean;
+  declare connection: boolean;
+  declare length: boolean;
+  declare coding: boolean;
+  declare date: boolean;
+  declare expect: boolean;
+  declare trailer: boolean;
+  declare readonly message: WithHeaders;
 
   constructor(message: WithHeaders, firstLine: string) {
-    this.#message = message;
+    this.message = message;
     this.text = firstLine;
   }
 
   add(name: string, value: unknown): void {
     const key = checkName(name);
     if (Array.isArray(value)) {
-      const isOneLine = (key === "cookie" && value.length > 1) || this.#message[kUniqueHeaders]?.has(key);
+      const isOneLine = (key === "cookie" && value.length > 1) || this.message[kUniqueHeaders]?.has(key);
       if (isOneLine) return this.add(name, value.join("; "));
       return value.forEach((item) => this.add(name, item));
     }
@@ -63,7 +74,7 @@ class HeadBuilder {
   }
 
   #note(key: string, value: string): void {
-    const message = this.#message;
+    const message = this.message;
     if (key === "content-length") {
       this.length = true;
       message._contentLength = Number(value);
@@ -85,7 +96,7 @@ class HeadBuilder {
   }
 
   addConnection(): void {
-    const message = this.#message;
+    const message = this.message;
     if (message._removedConnection) return void (message._last = !message.shouldKeepAlive);
     if (this.connection) return;
     const canPersist = message.shouldKeepAlive && (this.length || message.useChunkedEncodingByDefault || message.agent);
@@ -94,14 +105,14 @@ class HeadBuilder {
       this.text += "Connection: close\r\n";
       return;
     }
-    this.text += "Connection: keep-alive\r\n";
-    if (!message._keepAliveTimeout || !message._defaultKeepAlive) return;
-    const most = message._maxRequestsPerSocket! > 0 ? `, max=${message._maxRequestsPerSocket}` : "";
-    this.text += "Keep-Alive: timeout=" + Math.floor(message._keepAliveTimeout / 1000) + most + "\r\n";
+    this.text += keepAliveLines(
+      message._defaultKeepAlive ? message._keepAliveTimeout : 0,
+      message._maxRequestsPerSocket,
+    );
   }
 
   addFraming(): void {
-    const message = this.#message;
+    const message = this.message;
     if (this.length || this.coding) return;
     if (!message._hasBody) {
       message.chunkedEncoding = false;
@@ -117,6 +128,17 @@ class HeadBuilder {
     }
   }
 }
+
+const UNSEEN = {
+  isLatin1: false,
+  connection: false,
+  length: false,
+  coding: false,
+  date: false,
+  expect: false,
+  trailer: false,
+};
+Object.assign(HeadBuilder.prototype, UNSEEN);
 
 /** Sets `_header`. Returns whether the head has `Expect`, and so must be sent before any body. */
 export function buildHead(message: WithHeaders, firstLine: string, headers: object | null | undefined): boolean {

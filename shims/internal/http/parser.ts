@@ -39,63 +39,64 @@ export function parseError(refusal: string): ParseError {
 }
 
 export class Parser {
-  readonly #sink: Sink;
-  readonly #isRequest: boolean;
-  readonly #maxSize: number;
-  readonly #lenient: boolean;
-  #state: State = "head";
+  private readonly sink: Sink;
+  private readonly isRequest: boolean;
+  private readonly maxSize: number;
+  private readonly lenient: boolean;
+  private state: State = "head";
   /** What is left of the body or chunk. */
-  #remaining = 0;
+  private remaining = 0;
   /** The start of a line or head whose end has not come. */
-  #partial: Buffer | undefined;
-  #reentered: Buffer[] | undefined;
+  private partial: Buffer | undefined;
+  private isBusy = false;
+  private readonly reentered: Buffer[] = [];
 
   constructor(sink: Sink, isRequest: boolean, maxSize: number | undefined, lenient: boolean | undefined) {
-    this.#sink = sink;
-    this.#isRequest = isRequest;
-    this.#maxSize = maxSize || defaultMaxHeaderSize();
-    this.#lenient = lenient ?? Boolean(getOption("--insecure-http-parser"));
+    this.sink = sink;
+    this.isRequest = isRequest;
+    this.maxSize = maxSize || defaultMaxHeaderSize();
+    this.lenient = lenient ?? Boolean(getOption("--insecure-http-parser"));
   }
 
   get isBetweenMessages(): boolean {
-    return this.#state === "head" && this.#partial === undefined;
+    return this.state === "head" && this.partial === undefined;
   }
 
   get isInHead(): boolean {
-    return this.#state === "head";
+    return this.state === "head";
   }
 
   /** Ignores all later input. */
   stop(): void {
-    this.#state = "stopped";
+    this.state = "stopped";
   }
 
   execute(chunk: Buffer): ParseError | undefined {
     // A stream that is not a socket can deliver more from inside one of our own callbacks.
-    if (this.#reentered) return void this.#reentered.push(chunk);
-    const chunks = (this.#reentered = [chunk]);
+    if (this.isBusy) return void this.reentered.push(chunk);
+    this.isBusy = true;
     try {
-      let error;
-      for (let i = 0; i < chunks.length && !error; i++) error = this.#consume(chunks[i]);
+      let error = this.consume(chunk);
+      while (!error && this.reentered.length > 0) error = this.consume(this.reentered.shift()!);
       return error;
     } finally {
-      this.#reentered = undefined;
+      this.isBusy = false;
     }
   }
 
-  #consume(chunk: Buffer): ParseError | undefined {
-    const input = this.#partial === undefined ? chunk : Buffer.concat([this.#partial, chunk]);
-    this.#partial = undefined;
-    for (let at = 0; at < input.length && this.#state !== "stopped";) {
-      const next = this.#step(input, at);
+  private consume(chunk: Buffer): ParseError | undefined {
+    const input = this.partial === undefined ? chunk : Buffer.concat([this.partial, chunk]);
+    this.partial = undefined;
+    for (let at = 0; at < input.length && this.state !== "stopped";) {
+      const next = this.step(input, at);
       if (typeof next === "string") {
         this.stop();
         return Object.assign(parseError(next), { bytesParsed: at, rawPacket: chunk });
       }
       if (next === undefined) {
         // Blank lines between messages are not the start of one.
-        while (this.#state === "head" && (input[at] === CR || input[at] === LF)) at++;
-        if (at < input.length) this.#partial = input.subarray(at);
+        while (this.state === "head" && (input[at] === CR || input[at] === LF)) at++;
+        if (at < input.length) this.partial = input.subarray(at);
         break;
       }
       at = next;
@@ -105,63 +106,63 @@ export class Parser {
 
   /** The connection has ended, which is how some bodies do. */
   finish(): ParseError | undefined {
-    if (this.#state === "body" && this.#remaining === Infinity) this.#endMessage(undefined);
-    const isClean = this.isBetweenMessages || this.#state === "stopped";
+    if (this.state === "body" && this.remaining === Infinity) this.endMessage(undefined);
+    const isClean = this.isBetweenMessages || this.state === "stopped";
     this.stop();
     return isClean ? undefined : parseError("HPE_INVALID_EOF_STATE Invalid EOF state");
   }
 
   /** Returns where the next part starts, `undefined` to ask for more, or a refusal. */
-  #step(input: Buffer, at: number): number | undefined | string {
-    const state = this.#state;
-    if (state === "head") return this.#readHead(input, at);
-    if (state === "body" || state === "chunk") return this.#readData(input, at);
+  private step(input: Buffer, at: number): number | undefined | string {
+    const state = this.state;
+    if (state === "head") return this.readHead(input, at);
+    if (state === "body" || state === "chunk") return this.readData(input, at);
     if (state === "chunkEnd") {
       if (input[at] !== CR || (input[at + 1] ?? LF) !== LF) return "HPE_STRICT Expected LF after chunk data";
       if (at + 1 === input.length) return undefined;
-      this.#state = "chunkLine";
+      this.state = "chunkLine";
       return at + 2;
     }
     if (state === "chunkLine") {
       const line = parseChunkLine(input, at);
       if (typeof line !== "object") return line;
-      this.#remaining = line[1];
-      this.#state = line[1] === 0 ? "trailers" : "chunk";
+      this.remaining = line[1];
+      this.state = line[1] === 0 ? "trailers" : "chunk";
       return at + line[0];
     }
-    const block = parseTrailers(input, at, this.#maxSize, this.#lenient);
+    const block = parseTrailers(input, at, this.maxSize, this.lenient);
     if (typeof block !== "object") return block;
-    this.#endMessage(block[1]);
+    this.endMessage(block[1]);
     return at + block[0];
   }
 
-  #readHead(input: Buffer, at: number): number | undefined | string {
-    const head = parseHead(input, at, this.#isRequest, this.#maxSize, this.#lenient);
+  private readHead(input: Buffer, at: number): number | undefined | string {
+    const head = parseHead(input, at, this.isRequest, this.maxSize, this.lenient);
     if (typeof head !== "object") return head;
-    this.#remaining = head[4];
-    this.#state = head[4] < 0 ? "chunkLine" : "body";
-    const sequel = this.#sink.onHead(head);
+    this.remaining = head[4];
+    this.state = head[4] < 0 ? "chunkLine" : "body";
+    const sequel = this.sink.onHead(head);
     if (sequel === "upgrade") {
       this.stop();
-      this.#sink.onUpgrade(input.subarray(at + head[0]));
+      this.sink.onUpgrade(input.subarray(at + head[0]));
     } else if (sequel === "nothing" || head[4] === 0) {
-      this.#endMessage(undefined);
+      this.endMessage(undefined);
     }
     return at + head[0];
   }
 
-  #readData(input: Buffer, at: number): number {
-    const end = Math.min(input.length, at + this.#remaining);
-    const isChunk = this.#state === "chunk";
-    this.#remaining -= end - at;
-    if (isChunk && this.#remaining === 0) this.#state = "chunkEnd";
-    this.#sink.onBody(input.subarray(at, end));
-    if (!isChunk && this.#remaining === 0) this.#endMessage(undefined);
+  private readData(input: Buffer, at: number): number {
+    const end = Math.min(input.length, at + this.remaining);
+    const isChunk = this.state === "chunk";
+    this.remaining -= end - at;
+    if (isChunk && this.remaining === 0) this.state = "chunkEnd";
+    this.sink.onBody(input.subarray(at, end));
+    if (!isChunk && this.remaining === 0) this.endMessage(undefined);
     return end;
   }
 
-  #endMessage(rawTrailers: string[] | undefined): void {
-    if (this.#state !== "stopped") this.#state = "head";
-    this.#sink.onEnd(rawTrailers);
+  private endMessage(rawTrailers: string[] | undefined): void {
+    if (this.state !== "stopped") this.state = "head";
+    this.sink.onEnd(rawTrailers);
   }
 }

@@ -19,6 +19,12 @@ import { assertObject } from "internal/validate";
 const LINK = /^<[^>\r\n]*>(?:\s*;\s*[^;"\s]+(?:=(")?[^;"\s]*\1)?)*$/;
 const LINK_FORM = 'must be an array or string of format "</styles.css>; rel=preload; as=style"';
 
+const statusLine = (status: number, reason: string): string => `HTTP/1.1 ${status} ${reason}\r\n`;
+const STANDARD_LINES = Array.from({ length: 600 }, (_, status) => {
+  const reason = STATUS_CODES[status] ?? "unknown";
+  return { reason, line: statusLine(status, reason) };
+});
+
 export function formatLinks(links: unknown): string {
   const all: unknown[] = [links].flat();
   for (const link of all) {
@@ -89,23 +95,24 @@ class Members extends OutgoingMessage {
     const status = (given as number) | 0;
     if (status < 100 || status > 999)
       throw new ERR_HTTP_INVALID_STATUS_CODE(typeof given === "object" ? inspect(given) : String(given));
-    const standard = STATUS_CODES[status];
+
     const message = (this.statusMessage =
-      typeof reason === "string" ? reason : this.statusMessage || standard || "unknown");
+      typeof reason === "string" ? reason : this.statusMessage || STATUS_CODES[status] || "unknown");
     this.statusCode = status;
     let headers = (typeof reason === "string" ? rest : (rest ?? reason)) as object | null | undefined;
     if (this[kOutHeaders]) {
       if (headers) mergeHeaders(this, headers);
       headers = this[kOutHeaders];
     }
-    if (message !== standard) {
+    const standard = STANDARD_LINES[status];
+    if (message !== standard?.reason) {
       if (hasInvalidCharacter(message)) throw new ERR_INVALID_CHAR("statusMessage");
       this[kHeadIsLatin1] = true;
     }
     if (status === 204 || status === 304 || status < 200) this._hasBody = false;
     // The client may or may not send the body that it announced, so the connection is of no further use.
     if (this._expect_continue && !this._sent100) this.shouldKeepAlive = false;
-    this._storeHeader("HTTP/1.1 " + status + " " + message + "\r\n", headers);
+    this._storeHeader(message === standard?.reason ? standard.line : statusLine(status, message), headers);
     return this;
   }
 }

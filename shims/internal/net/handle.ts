@@ -54,41 +54,41 @@ export class DescriptorHandle implements Handle {
   bytesWritten = 0;
   onRead: Handle["onRead"] = () => {};
   reading = false;
-  readonly #watcher: Watcher;
-  #isBlocking = false;
-  #onWritten: ((status: number) => void) | undefined;
+  private readonly watcher: Watcher;
+  private isBlocking = false;
+  private onWritten: ((status: number) => void) | undefined;
 
   constructor(fd: number, type = "PipeWrap") {
     this.fd = fd;
-    this.#watcher = new Watcher(fd, type, this);
+    this.watcher = new Watcher(fd, type, this);
   }
 
   /** Chooses the asynchronous context of later reads, as when a pooled socket is reused. */
   set frame(frame: Frame) {
-    this.#watcher.frame = frame;
+    this.watcher.frame = frame;
   }
 
   set owner(socket: object) {
-    this.#watcher.owner = socket;
+    this.watcher.owner = socket;
   }
 
   readStart(): void {
     if (this.fd < 0) return;
     this.reading = true;
-    this.#watcher.whenReadable(this.#readAvailable);
+    this.watcher.whenReadable(this.readAvailable);
   }
 
   readStop(): void {
     this.reading = false;
-    this.#watcher.whenReadable(undefined);
+    this.watcher.whenReadable(undefined);
   }
 
   /** For a connection that is still being made. */
   whenWritable(callback: () => void): void {
-    this.#watcher.whenWritable(callback);
+    this.watcher.whenWritable(callback);
   }
 
-  readonly #readAvailable = (): void => {
+  private readonly readAvailable = (): void => {
     try {
       for (let reads = 0; this.reading && reads < READS_PER_TURN; reads++) {
         const bytes = pipes.read(this.fd, READ_LIMIT);
@@ -103,18 +103,18 @@ export class DescriptorHandle implements Handle {
         if (length < READ_LIMIT) break;
       }
     } finally {
-      if (this.reading) this.#watcher.whenReadable(this.#readAvailable);
+      if (this.reading) this.watcher.whenReadable(this.readAvailable);
     }
   };
 
   setBlocking(isBlocking: boolean): number {
-    this.#isBlocking = isBlocking;
+    this.isBlocking = isBlocking;
     return 0;
   }
 
   write(data: string | Uint8Array, done: (status: number) => void): number {
     if (this.fd < 0) return EBADF;
-    if (this.#isBlocking) {
+    if (this.isBlocking) {
       this.bytesWritten += Buffer.byteLength(data);
       return pipes.writeAll(this.fd, data);
     }
@@ -122,8 +122,8 @@ export class DescriptorHandle implements Handle {
     if (typeof result === "number") return result;
     this.bytesWritten += result[1];
     if (result[0] === result[1]) return 0;
-    this.#onWritten = done;
-    this.#writeWhenReady((typeof data === "string" ? Buffer.from(data) : data).subarray(result[0]));
+    this.onWritten = done;
+    this.writeWhenReady((typeof data === "string" ? Buffer.from(data) : data).subarray(result[0]));
     return PENDING;
   }
 
@@ -134,18 +134,18 @@ export class DescriptorHandle implements Handle {
     return result[0] === result[1] ? null : Buffer.from(text).subarray(result[0]);
   }
 
-  #writeWhenReady(rest: Uint8Array): void {
-    this.#watcher.whenWritable(() => {
+  private writeWhenReady(rest: Uint8Array): void {
+    this.watcher.whenWritable(() => {
       const result = pipes.write(this.fd, rest);
-      if (typeof result === "number") this.#finishWrite(result);
-      else if (result[0] === rest.length) this.#finishWrite(0);
-      else this.#writeWhenReady(rest.subarray(result[0]));
+      if (typeof result === "number") this.finishWrite(result);
+      else if (result[0] === rest.length) this.finishWrite(0);
+      else this.writeWhenReady(rest.subarray(result[0]));
     });
   }
 
-  #finishWrite(status: number): void {
-    const done = this.#onWritten;
-    this.#onWritten = undefined;
+  private finishWrite(status: number): void {
+    const done = this.onWritten;
+    this.onWritten = undefined;
     done?.(status);
   }
 
@@ -157,25 +157,25 @@ export class DescriptorHandle implements Handle {
   close(done?: () => void): void {
     if (this.fd < 0) return;
     this.reading = false;
-    this.#watcher.close();
+    this.watcher.close();
     // As in libuv, so that no file opened later is mistaken for a standard stream.
     if (this.fd > 2) pipes.close(this.fd);
     this.fd = -1;
     deferClose(() => {
-      this.#finishWrite(ECANCELED);
+      this.finishWrite(ECANCELED);
       done?.();
     });
   }
 
   ref(): void {
-    this.#watcher.ref();
+    this.watcher.ref();
   }
 
   unref(): void {
-    this.#watcher.unref();
+    this.watcher.unref();
   }
 
   hasRef(): boolean {
-    return this.#watcher.hasRef();
+    return this.watcher.hasRef();
   }
 }
