@@ -7,7 +7,6 @@ const TOOLS = [
   ["Prettier", "prettier-format", "node_modules/prettier/bin/prettier.cjs --write src"],
   ["Babel", "babel-transpile", "node_modules/@babel/cli/bin/babel.js src --out-dir dist"],
   ["zod", "zod-validate", "main.js"],
-  ["React, rendering on the server", "react-ssr", "main.js"],
 ];
 
 export default async function* (): AsyncGenerator<Row> {

@@ -2,9 +2,11 @@
 
 import type { Head } from "binding:http";
 import { es5Class } from "internal/es5_class";
+import { EventEmitter } from "internal/events/emitter";
 import { addField, distinctFields, type Fields } from "internal/http/fields";
 import { IS_HTTP_1_1 } from "internal/http/parser";
 import type { Socket } from "internal/net/socket";
+import { ReadableState } from "internal/stream/read_state";
 import { Readable } from "internal/stream/readable";
 import { nextTick } from "internal/ticks";
 
@@ -133,10 +135,12 @@ class Members extends Readable {
 
 export type IncomingMessage = Members;
 export const IncomingMessage = es5Class(Members, function IncomingMessage(socket: HttpSocket) {
-  Readable.call(this);
-  this._readableState.highWaterMark = socket?._readableState?.highWaterMark ?? this._readableState.highWaterMark;
+  // All that `Readable` would do without options, in fewer calls.
+  const state = (this._readableState = new ReadableState());
+  EventEmitter.init.call(this);
+  state.highWaterMark = socket?._readableState?.highWaterMark ?? state.highWaterMark;
   // No reading ahead until the program wants the body.
-  this._readableState.readingMore = true;
+  state.readingMore = true;
   this.socket = this.client = socket;
   this.httpVersionMajor = this.httpVersionMinor = this.httpVersion = null;
   this.upgrade = this.method = this.statusCode = this.statusMessage = null;

@@ -369,7 +369,7 @@ Object.assign(Members.prototype, {
 
 export type OutgoingMessage = Members;
 export const OutgoingMessage = es5Class(Members, function OutgoingMessage(options?: OutgoingOptions) {
-  EventEmitter.call(this);
+  EventEmitter.init.call(this);
   this.outputData = [];
   this.outputSize = this._keepAliveTimeout = 0;
   this.destroyed = this.finished = this.chunkedEncoding = this.sendDate = this._headerSent = this._closed = false;
