@@ -7,8 +7,6 @@ import { describe, it } from "node:test";
 import { inScratch, runInSandbox, transcript } from "./support/run.mjs";
 
 const folder = path.join(import.meta.dirname, "acceptance");
-/** The folders that do not pass yet, each with its reason. */
-const gaps = JSON.parse(fs.readFileSync(path.join(folder, "gaps.json"), "utf8"));
 const LIMIT = 300_000;
 
 async function check(source, needsInstall) {
@@ -26,7 +24,7 @@ async function check(source, needsInstall) {
 for (const kind of ["cases", "projects"]) {
   describe(kind, { concurrency: 2 }, () => {
     for (const name of fs.readdirSync(path.join(folder, kind))) {
-      it(name, { skip: gaps[name] }, () => check(path.join(folder, kind, name), kind === "projects"));
+      it(name, () => check(path.join(folder, kind, name), kind === "projects"));
     }
   });
 }
