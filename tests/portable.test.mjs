@@ -201,7 +201,6 @@ function singleProcessCases() {
   });
 }
 
-const commonGaps = JSON.parse(fs.readFileSync(path.join(root, "tests/acceptance/gaps.json"), "utf8"));
 const jco = path.join(root, "target/jco");
 const LARGE_STACK = ["-W", "max-wasm-stack=16000000", "--env", "NODECELL_STACK=16000000"];
 const hosts = {
@@ -221,7 +220,7 @@ for (const [host, { prepare, argv, gaps }] of Object.entries(hosts)) {
   describe(`portable cases on ${host}`, { concurrency: 2 }, () => {
     if (prepare) before(prepare);
     for (const { name, source, main, expected } of singleProcessCases()) {
-      it(name, { skip: gaps[name] ?? commonGaps[name] }, async () => {
+      it(name, { skip: gaps[name] }, async () => {
         const result = await inScratch(source, (cwd) => run(argv(main), { cwd, env: process.env }));
         assert.equal(transcript(result), expected, `${transcript(result)}\nstderr: ${result.stderr}`);
       });
