@@ -1,0 +1,5 @@
+const { builtinModules } = require("node:module");
+
+for (const name of builtinModules.toSorted()) {
+  console.log(name, typeof require(name));
+}
