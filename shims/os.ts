@@ -2,7 +2,7 @@
 
 import * as kernel from "binding:kernel";
 import { Buffer } from "internal/buffer";
-import { errnoMessage, errnoName } from "internal/errno";
+import { EACCES, errnoMessage, errnoName } from "internal/errno";
 import { constants } from "internal/os/constants";
 import { process } from "internal/process/object";
 import { userMethods } from "internal/process/user";
@@ -10,7 +10,6 @@ import { SystemError } from "internal/system_error";
 import { assertInt32 } from "internal/validate";
 
 const HOME = "/home/user";
-const EACCES = -13;
 
 /** All processes share the cores equally, so a priority is only remembered. */
 const priorities = new Map<number, number>();

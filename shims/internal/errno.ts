@@ -88,16 +88,29 @@ export const systemErrors: ReadonlyMap<number, readonly [name: string, message: 
   [-8, ["ENOEXEC", "exec format error"]],
 ]);
 
+export const EACCES = -13;
 export const EAGAIN = -11;
 export const EBADF = -9;
+export const ECANCELED = -125;
+export const ECONNREFUSED = -111;
 export const EEXIST = -17;
+export const EFBIG = -27;
 export const EINVAL = -22;
 export const EISDIR = -21;
+export const ENOBUFS = -105;
+export const ENODEV = -19;
 export const ENOENT = -2;
+export const ENOSPC = -28;
 export const ENOSYS = -38;
+export const ENOTCONN = -107;
 export const ENOTDIR = -20;
+export const ENOTSOCK = -88;
+export const ENOTSUP = -95;
+export const EOVERFLOW = -75;
+export const EPERM = -1;
 export const EPIPE = -32;
 export const ESRCH = -3;
+export const ETIMEDOUT = -110;
 
 export function errnoName(status: number): string {
   return systemErrors.get(status)?.[0] ?? `Unknown system error ${status}`;

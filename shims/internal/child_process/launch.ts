@@ -5,6 +5,7 @@ import * as kernel from "binding:kernel";
 import * as pipes from "binding:pipes";
 import { ERR_INVALID_SYNC_FORK_INPUT, ERR_IPC_ONE_PIPE, ERR_IPC_SYNC_FORK } from "internal/child_process/errors";
 import type { SpawnOptions } from "internal/child_process/options";
+import { EPERM } from "internal/errno";
 import { ERR_INVALID_ARG_VALUE, errnoException, type SystemError } from "internal/errors";
 import { isOwnId } from "internal/process/user";
 import { inspect } from "internal/util/inspect";
@@ -12,7 +13,6 @@ import { inspect } from "internal/util/inspect";
 /** A number is a descriptor of ours to share. */
 export type Stdio = "pipe" | "ipc" | "ignore" | number;
 
-const EPERM = -1;
 const O_RDWR = 2;
 
 function parseEntry(entry: unknown, index: number, isSync: boolean): Stdio {

@@ -14,13 +14,11 @@ import {
   parseSpawn,
   parseTimeout,
 } from "internal/child_process/options";
-import { EAGAIN } from "internal/errno";
+import { EAGAIN, ENOBUFS, ETIMEDOUT } from "internal/errno";
 import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { process } from "internal/process/object";
 import { signalName } from "internal/signal_names";
 
-const ENOBUFS = -105;
-const ETIMEDOUT = -110;
 const READ_LIMIT = 256 * 1024;
 
 type Output = string | Buffer | null;

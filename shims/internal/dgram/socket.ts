@@ -22,7 +22,7 @@ import {
   whenBound,
 } from "internal/dgram/state";
 import { channel } from "internal/diagnostics/channel";
-import { EINVAL } from "internal/errno";
+import { EINVAL, ENODEV } from "internal/errno";
 import { ERR_MISSING_ARGS, errnoException } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import { addAbortListener } from "internal/events/abort";
@@ -35,7 +35,6 @@ import { bindShared } from "internal/net/sharing";
 import { nextTick } from "internal/ticks";
 import { assertAbortSignal, assertFunction, assertNumber, assertString, type Callback } from "internal/validate";
 
-const ENODEV = -19;
 const DEFAULT_BUFFER_SIZE = 212_992;
 
 const created = channel("udp.socket");

@@ -2,7 +2,7 @@
 
 import * as net from "binding:net";
 import * as pipes from "binding:pipes";
-import { EAGAIN } from "internal/errno";
+import { EACCES, EAGAIN, EPERM } from "internal/errno";
 import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_MISSING_ARGS } from "internal/errors";
 import { deferCompletion, Watcher } from "internal/loop";
 import { isIP, parsePort } from "internal/net/address";
@@ -15,8 +15,6 @@ export const HINTS = { ADDRCONFIG: 32, ALL: 16, V4MAPPED: 8 };
 const ORDERS = ["verbatim", "ipv4first", "ipv6first"] as const;
 type Order = (typeof ORDERS)[number];
 
-const EPERM = -1;
-const EACCES = -13;
 const EAI_NONAME = -3008;
 const SERVICES: Record<number, string> = { 21: "ftp", 22: "ssh", 25: "smtp", 53: "domain", 80: "http", 443: "https" };
 

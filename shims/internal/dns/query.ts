@@ -5,7 +5,7 @@ import * as net from "binding:net";
 import * as pipes from "binding:pipes";
 import { asBuffer, Buffer } from "internal/buffer";
 import { randomBytes } from "internal/crypto/random";
-import { EAGAIN } from "internal/errno";
+import { EAGAIN, EPERM } from "internal/errno";
 import { deferCompletion, Watcher } from "internal/loop";
 import { isIP } from "internal/net/address";
 import { allowFlag } from "internal/net/errors";
@@ -35,7 +35,6 @@ export interface Failure {
 type Stop = () => void;
 type OnReply = (reply: Buffer | Failure) => void;
 
-const EPERM = -1;
 const HEADER_LENGTH = 12;
 const IS_REPLY = 0x8000;
 const IS_TRUNCATED = 0x0200;

@@ -3,7 +3,7 @@
 import * as binding from "binding:fs";
 import * as pipes from "binding:pipes";
 import { asBuffer, Buffer } from "internal/buffer";
-import { EAGAIN, EBADF, EISDIR } from "internal/errno";
+import { EAGAIN, EBADF, EFBIG, EISDIR, ENOSPC } from "internal/errno";
 import { ERR_INVALID_ARG_TYPE } from "internal/errors";
 import { type Options, throwIfAborted, toFlags, toOptions, toPathOrFd } from "internal/fs/arguments";
 import { constants } from "internal/fs/constants";
@@ -13,8 +13,6 @@ import { Blocked, type Job } from "internal/fs/job";
 import { fields, typeOf } from "internal/fs/stats";
 import { assertBoolean, parseFileMode } from "internal/validate";
 
-const ENOSPC = -28;
-const EFBIG = -27;
 const READ_CHUNK = 1024 * 1024;
 
 /** Runs the job that `use` makes on `file`'s descriptor. A path is opened first, and closed after. */

@@ -3,7 +3,7 @@
 import * as binding from "binding:fs";
 import * as pipes from "binding:pipes";
 import { Buffer } from "internal/buffer";
-import { EAGAIN } from "internal/errno";
+import { EAGAIN, EOVERFLOW } from "internal/errno";
 import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_OUT_OF_RANGE } from "internal/errors";
 import { toFd, toFlags, toPath } from "internal/fs/arguments";
 import { constants } from "internal/fs/constants";
@@ -12,7 +12,6 @@ import { Blocked, type Job } from "internal/fs/job";
 import { assertInt32, assertInteger, assertObject, assertView, parseFileMode } from "internal/validate";
 
 const CURRENT = -1;
-const EOVERFLOW = -75;
 export const DATA_TYPES = ["string", "Buffer", "TypedArray", "DataView"];
 
 export function open(given: unknown, flags: unknown, mode: unknown): Job<number> {

@@ -3,7 +3,7 @@
 import * as binding from "binding:fs";
 import { cwd } from "binding:kernel";
 import type { Buffer } from "internal/buffer";
-import { EEXIST, ENOENT, ENOTDIR } from "internal/errno";
+import { EEXIST, ENOENT, ENOTDIR, ENOTSUP } from "internal/errno";
 import { booleanOption, encodeName, toBits, toOptions, toPath } from "internal/fs/arguments";
 import { constants } from "internal/fs/constants";
 import { check, isDirectoryError, unwrap } from "internal/fs/errors";
@@ -16,7 +16,6 @@ import { assertBoolean, assertInt32, assertObject, assertOneOf, assertUint32, pa
 import { emitWarning } from "internal/warnings";
 
 const { S_IFDIR, S_IFLNK } = constants;
-const ENOTSUP = -95;
 
 type Name = string | Buffer;
 

@@ -19,7 +19,7 @@ import type { HttpSocket, IncomingMessage } from "internal/http/incoming";
 import { kErrored, markClosed, OutgoingMessage } from "internal/http/outgoing";
 import { forEachHeader, kOutHeaders, kUniqueHeaders, parseUniqueHeaders } from "internal/http/outgoing_headers";
 import { optionalCount, optionalFlag } from "internal/http/server";
-import { parseDuration } from "internal/net/socket";
+import { parseDuration } from "internal/net/inactivity";
 import { nextTick } from "internal/ticks";
 import type { URL } from "internal/url/url";
 import { assertAbortSignal, assertString } from "internal/validate";

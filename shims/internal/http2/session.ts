@@ -11,9 +11,10 @@ import { Receiver } from "internal/http2/receiver";
 import { getPackedSettings, getUnpackedSettings, type Settings } from "internal/http2/settings";
 import { type Http2Stream, kFlow } from "internal/http2/stream";
 import { TYPES, uint32s } from "internal/http2/wire";
-import { parseDuration, type Socket } from "internal/net/socket";
+import { listenForTimeout, renewTimer } from "internal/net/inactivity";
+import type { Socket } from "internal/net/socket";
 import { nextTick } from "internal/ticks";
-import { clearTimeout, Timeout } from "internal/timers";
+import { clearTimeout } from "internal/timers";
 import { assertFunction, assertInt32, assertNumber, assertUint32, assertView } from "internal/validate";
 
 export const kLink: unique symbol = Symbol("link");
@@ -268,13 +269,9 @@ export class Http2Session extends EventEmitter {
 
   setTimeout(duration: unknown, callback?: unknown): this {
     if (this.destroyed) return this;
-    const delay = parseDuration((this.timeout = duration), "msecs");
-    clearTimeout(this[kLink].timer);
-    this[kLink].timer =
-      delay === 0 ? undefined : new Timeout(() => this.emit("timeout"), delay, undefined, false).unref();
-    if (callback === undefined) return this;
-    assertFunction(callback, "callback");
-    return delay === 0 ? this.off("timeout", callback) : this.once("timeout", callback);
+    this.timeout = duration;
+    this[kLink].timer = renewTimer(this[kLink].timer, duration, () => this.emit("timeout"));
+    return listenForTimeout(this, this[kLink].timer, callback);
   }
 
   ref(): void {

@@ -10,11 +10,11 @@ import { copyHeaders, type FieldList, type Headers, toFieldList } from "internal
 import type { Link } from "internal/http2/link";
 import type { Http2Session } from "internal/http2/session";
 import { END_STREAM, TYPES } from "internal/http2/wire";
-import { parseDuration } from "internal/net/socket";
+import { listenForTimeout, renewTimer } from "internal/net/inactivity";
 import { Duplex } from "internal/stream/duplex";
 import type { Done } from "internal/stream/state";
 import { nextTick } from "internal/ticks";
-import { clearTimeout, setImmediate, Timeout } from "internal/timers";
+import { clearTimeout, setImmediate, type Timeout } from "internal/timers";
 import { assertFunction, assertInteger, UINT32_MAX } from "internal/validate";
 
 export const kFlow: unique symbol = Symbol("flow");
@@ -243,13 +243,9 @@ export class Http2Stream extends Duplex {
 
   setTimeout(duration: unknown, callback?: unknown): this {
     if (this.destroyed) return this;
-    const delay = parseDuration((this.timeout = duration), "msecs");
-    clearTimeout(this[kFlow].timer);
-    this[kFlow].timer =
-      delay === 0 ? undefined : new Timeout(() => this.emit("timeout"), delay, undefined, false).unref();
-    if (callback === undefined) return this;
-    assertFunction(callback, "callback");
-    return delay === 0 ? this.off("timeout", callback) : this.once("timeout", callback);
+    this.timeout = duration;
+    this[kFlow].timer = renewTimer(this[kFlow].timer, duration, () => this.emit("timeout"));
+    return listenForTimeout(this, this[kFlow].timer, callback);
   }
 
   /** RFC 9113 has withdrawn priorities, and Node ignores them too. */

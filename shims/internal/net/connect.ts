@@ -3,7 +3,7 @@
 import * as net from "binding:net";
 import dns from "dns";
 import { channel } from "internal/diagnostics/channel";
-import { EAGAIN } from "internal/errno";
+import { EAGAIN, ECONNREFUSED, ETIMEDOUT } from "internal/errno";
 import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_MISSING_ARGS } from "internal/errors";
 import { deferCompletion } from "internal/loop";
 import { isIP, normalizeArguments, parsePort } from "internal/net/address";
@@ -37,8 +37,6 @@ interface Plan {
   attemptTimeout: number;
 }
 
-const ECONNREFUSED = -111;
-const ETIMEDOUT = -110;
 const SHORTEST_ATTEMPT = 10;
 
 const connecting = channel("net.client.socket");

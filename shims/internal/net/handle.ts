@@ -2,12 +2,11 @@
 
 import * as pipes from "binding:pipes";
 import type { Frame } from "internal/async_context";
-import { EAGAIN, EBADF } from "internal/errno";
+import { EAGAIN, EBADF, ECANCELED } from "internal/errno";
 import { deferClose, deferCompletion, Watcher } from "internal/loop";
 import { asBuffer, Buffer } from "internal/buffer";
 
 export const EOF = -4095;
-const ECANCELED = -125;
 /** What `write` returns when it will call back. */
 export const PENDING = 1;
 

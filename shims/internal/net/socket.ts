@@ -2,7 +2,8 @@
 
 import * as pipes from "binding:pipes";
 import { Buffer } from "internal/buffer";
-import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, ERR_OUT_OF_RANGE, errnoException } from "internal/errors";
+import { ENOTCONN, ENOTSOCK } from "internal/errno";
+import { ERR_INVALID_ARG_TYPE, ERR_INVALID_ARG_VALUE, errnoException } from "internal/errors";
 import { es5Class } from "internal/es5_class";
 import {
   ERR_INVALID_FD_TYPE,
@@ -12,11 +13,12 @@ import {
 } from "internal/net/errors";
 import { type BlockList, optionalBlockList } from "internal/net/block_list";
 import { type Address, EOF, type Handle, PENDING } from "internal/net/handle";
+import { listenForTimeout, renewTimer } from "internal/net/inactivity";
 import { handleOf } from "internal/net/tcp";
 import { nextTick } from "internal/ticks";
-import { clearTimeout, Timeout, TIMEOUT_MAX } from "internal/timers";
-import { assertFunction, assertInt32, assertNumber } from "internal/validate";
-import { emitWarning } from "internal/warnings";
+import { clearTimeout, type Timeout } from "internal/timers";
+import { assertInt32 } from "internal/validate";
+
 import type { Done } from "internal/stream/state";
 import { Duplex } from "internal/stream/duplex";
 
@@ -49,19 +51,6 @@ const kOnRead = Symbol("onread");
 const kResets = Symbol("resets");
 const kPeer = Symbol("peer");
 const kWaitingBytes = Symbol("waitingBytes");
-
-const ENOTCONN = -107;
-const ENOTSOCK = -88;
-
-/** The milliseconds of an inactivity timeout. */
-export function parseDuration(value: unknown, name: string): number {
-  assertNumber(value, name);
-  if (value < 0 || !Number.isFinite(value)) throw new ERR_OUT_OF_RANGE(name, "a non-negative finite number", value);
-  if (value <= TIMEOUT_MAX) return value;
-  const message = `${value} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${TIMEOUT_MAX}.`;
-  emitWarning(message, "TimeoutOverflowWarning");
-  return TIMEOUT_MAX;
-}
 
 /** Gives `socket` the handle that it reads and writes from now on. */
 export function attachHandle(socket: Socket, handle: Handle): void {
@@ -198,12 +187,8 @@ class Members extends Duplex {
   setTimeout(duration: unknown, callback?: unknown): this {
     if (this.destroyed) return this;
     this.timeout = duration as number;
-    const delay = parseDuration(duration, "msecs");
-    clearTimeout(this[kTimeout]);
-    this[kTimeout] = delay === 0 ? null : new Timeout(() => this._onTimeout(), delay, undefined, false).unref();
-    if (callback === undefined) return this;
-    assertFunction(callback, "callback");
-    return delay === 0 ? this.removeListener("timeout", callback) : this.once("timeout", callback);
+    this[kTimeout] = renewTimer(this[kTimeout], duration, () => this._onTimeout()) ?? null;
+    return listenForTimeout(this, this[kTimeout], callback);
   }
 
   /** The sandbox's network neither delays small writes nor loses peers, so these two have nothing to set. */

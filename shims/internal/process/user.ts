@@ -1,11 +1,11 @@
 // The sandbox's one user, who cannot become another.
 
+import { EPERM } from "internal/errno";
 import { defineError, ERR_INVALID_ARG_TYPE, systemError } from "internal/errors";
 import { assertArray, assertUint32 } from "internal/validate";
 
 const ID = 1000;
 const NAME = "user";
-const EPERM = -1;
 
 const ERR_UNKNOWN_CREDENTIAL = defineError(
   "ERR_UNKNOWN_CREDENTIAL",

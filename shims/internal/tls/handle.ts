@@ -2,12 +2,10 @@
 
 import * as tls from "binding:tls";
 import { asBuffer, Buffer } from "internal/buffer";
+import { ECANCELED, EPIPE } from "internal/errno";
 import { deferClose } from "internal/loop";
 import { type Address, EOF, type Handle, PENDING } from "internal/net/handle";
 import type { Socket } from "internal/net/socket";
-
-const EPIPE = -32;
-const ECANCELED = -125;
 
 export interface TlsEvents {
   /** The client has said what it wants. The server must call `answer`. */

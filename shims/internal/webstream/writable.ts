@@ -10,8 +10,11 @@ import {
   inspectAs,
   InvalidState,
   kCore,
+  limitsOf,
+  methodOf,
+  type Outcome,
+  type QueuingStrategy,
 } from "internal/webstream/support";
-import { limitsOf, methodOf, type Outcome, type QueuingStrategy } from "internal/webstream/support";
 
 const sinkOf = (face: unknown): Sink => coreOf(face, Sink, "WritableStream");
 
